@@ -1,0 +1,1 @@
+"""Turn a song into rhythm-game charts."""

@@ -1,0 +1,17 @@
+"""The one error that chartkit raises for bad input."""
+
+from pathlib import Path
+
+
+class ChartkitError(Exception):
+    """A cause that a user can act on, with the file and the line where they are known."""
+
+    def __init__(self, cause: str, path: Path | None = None, line: int | None = None) -> None:
+        super().__init__(cause, path, line)
+        self.cause = cause
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part)
+        return f"{place}: {self.cause}" if place else self.cause
