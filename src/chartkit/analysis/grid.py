@@ -15,14 +15,6 @@ class Likelihoods(NamedTuple):
     tempo: Floats  # (tempo classes,): the share of the song felt at each pulse rate
 
 
-class Hints(NamedTuple):
-    """What the author knows. Each fixes one thing, and leaves the rest to be found."""
-
-    bpm: float | None = None
-    offset_s: float | None = None
-    metre: tuple[int, int] | None = None
-
-
 class Alternative(NamedTuple):
     """Another plausible reading of the song."""
 
