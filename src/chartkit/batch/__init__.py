@@ -1,0 +1,1 @@
+"""Many files at once: finding them, naming their outputs, and running a job on each."""
