@@ -1,0 +1,159 @@
+"""Files to read, on disk or in an archive. A member's path runs through its archive's."""
+
+import os
+import stat
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from chartkit.chart import AudioRef, Source
+from chartkit.errors import ChartkitError
+from chartkit.formats.text import Text, quoted
+
+MB = 1024 * 1024
+MAX_CHART_BYTES = 32 * MB  # of one chart file, and of all those in an archive
+MAX_UNPACKED_BYTES = 512 * MB
+MAX_MEMBERS = 10_000
+
+
+class Disk:
+    def names(self, folder: Path) -> list[str]:
+        try:
+            return sorted(os.listdir(folder))  # noqa: PTH208 - names, not paths, are wanted
+        except (OSError, ValueError):
+            return []
+
+    def find(self, folder: Path, name: str) -> Path | None:
+        """The entry called `name`, else one that differs from it in letter case alone."""
+        path = folder / name
+        # Where the file system ignores case, only a listing shows the true name.
+        if os.path.lexists(path) and not os.path.lexists(folder / name.swapcase()):
+            return path
+        names = [other for other in self.names(folder) if other.casefold() == name.casefold()]
+        return path if name in names else folder / names[0] if names else None
+
+    def read(self, path: Path, limit: int) -> bytes:
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise ChartkitError("is not a file", path)
+            _require_size(status.st_size, limit, path)
+            return path.read_bytes()
+        except OSError as error:
+            raise ChartkitError(f"cannot read: {error.strerror or error}", path) from error
+
+
+class Archive(Disk):
+    """A zip, read in memory: nothing is ever written under a member's name."""
+
+    def __init__(self, path: Path) -> None:
+        import zipfile
+
+        self.path = path
+        try:
+            with zipfile.ZipFile(path) as archive:
+                members = [member for member in archive.infolist() if not member.is_dir()]
+        except Exception as error:  # zipfile lets many kinds out of a damaged file
+            raise ChartkitError(f"is not a readable zip archive: {error}", path) from error
+        if len(members) > MAX_MEMBERS:
+            raise ChartkitError(f"holds over {MAX_MEMBERS:,} files", path)
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            raise ChartkitError(f"unpacks to over {MAX_UNPACKED_BYTES // MB} MB", path)
+        self.members: dict[Path, zipfile.ZipInfo] = {}
+        self._names: dict[Path, dict[str, None]] = defaultdict(dict)
+        for member in members:
+            parts = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).parts
+            if parts and len(parts) < 32 and ".." not in parts and ":" not in parts[0][:2]:
+                folder = path
+                for part in parts:
+                    self._names[folder][part] = None
+                    folder /= part
+                self.members[folder] = member
+
+    def names(self, folder: Path) -> list[str]:
+        return sorted(self._names.get(folder, ()))
+
+    def read(self, path: Path, limit: int) -> bytes:
+        import zipfile
+
+        member = self.members.get(path)
+        if member is None:
+            raise ChartkitError("is not a file", path)
+        _require_size(member.file_size, limit, path)
+        # Other methods unpack without bound, whatever size the archive declares.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ChartkitError("is compressed by a method other than deflate", path)
+        try:
+            with zipfile.ZipFile(self.path) as archive, archive.open(member) as stream:
+                return stream.read(member.file_size)
+        except Exception as error:
+            raise ChartkitError(f"cannot be unpacked: {quoted(error)}", path) from error
+
+
+def _require_size(size: int, limit: int, path: Path) -> None:
+    if size > limit:
+        raise ChartkitError(f"is larger than the limit of {limit // MB} MB", path)
+
+
+DISK = Disk()
+
+
+@dataclass(frozen=True)
+class File:
+    """What a reader is given: one file, and the way to those near it."""
+
+    path: Path
+    store: Disk = DISK
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.store.read(self.path, MAX_CHART_BYTES)
+
+    @cached_property
+    def text(self) -> Text:
+        return Text.decode(self.data, self.path)
+
+    def at(self, line: int | None) -> Source:
+        return Source(self.path, line)
+
+    def error(self, cause: str, line: int | None = None) -> ChartkitError:
+        return ChartkitError(cause, self.path, line)
+
+    def near(self, relative: str) -> "File | None":
+        """The file at a path from this one's folder, in any letter case."""
+        path: Path | None = self._folder if ".." in relative else self.path.parent
+        for part in relative.split("/"):
+            path = path and (path.parent if part == ".." else self.store.find(path, part))
+        return path and File(path, self.store)
+
+    def neighbours(self) -> list[str]:
+        return [name for name in self.store.names(self.path.parent) if not name.startswith("._")]
+
+    def audio(self, reference: str) -> AudioRef | None:
+        """A reference from this file to its audio, made absolute."""
+        if not reference.strip():
+            return None
+        joined = self._folder / reference.replace("\\", "/").replace("\0", "")
+        return AudioRef(Path(os.path.normpath(joined)).as_posix())
+
+    @cached_property
+    def _folder(self) -> Path:
+        return Path(os.path.realpath(self.path.parent))
+
+
+def locate_file(path: Path) -> File | None:
+    """The file at an absolute path, in any letter case; the path may run through an archive."""
+    store = DISK
+    found = next((folder for folder in path.parents if os.path.exists(folder)), Path())  # noqa: PTH110
+    for part in path.relative_to(found).parts:
+        if store is DISK and found.is_file():
+            try:
+                store = Archive(found)
+            except ChartkitError:
+                return None
+        if (entry := store.find(found, part)) is None:
+            return None
+        found = entry
+    is_file = found in store.members if isinstance(store, Archive) else found.is_file()
+    return File(found, store) if is_file else None
