@@ -31,7 +31,7 @@ class Text:
         return cls(data, str(match).removeprefix(_BOM), match.encoding, match.bom)
 
     def lines(self) -> list[str]:
-        return self.string.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return split_lines(self.string)
 
     def line_at(self, position: int) -> int:
         return bisect_right(self._line_starts, position) + 1
@@ -58,6 +58,11 @@ class Text:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [found.end() for found in LINE_END.finditer(self.string)]
+
+
+def split_lines(string: str) -> list[str]:
+    """Unlike `str.splitlines`, this counts lines as editors do."""
+    return string.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def quoted(value: object) -> str:
