@@ -1,0 +1,1 @@
+"""Render training clips with exact beats and bars: `python -m tools.render OUT_DIR`."""
