@@ -39,7 +39,7 @@ class Section(Struct, frozen=True):
 
 
 class AudioRef(Struct, frozen=True):
-    path: str  # relative to the chart's folder, with forward slashes
+    path: str  # absolute in memory, with forward slashes; a file holds it relative to itself
     sha256: str | None = None
     duration_s: float | None = None
 

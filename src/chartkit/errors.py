@@ -15,3 +15,8 @@ class ChartkitError(Exception):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+def printable(text: object) -> str:
+    """Names and tags as text: a control character in one must not reach the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))

@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from chartkit.analysis.spectra import Floats
 from chartkit.timing import TempoMap
+
+TEMPO_CLASSES_BPM = 40 * 2 ** (np.arange(38) / 12)
 
 
 class Likelihoods(NamedTuple):
@@ -12,7 +16,7 @@ class Likelihoods(NamedTuple):
     beat: Floats  # (frames,)
     bar: Floats  # (frames,)
     notes: Floats  # (tiers, frames): that a person would put a row of notes here
-    tempo: Floats  # (tempo classes,): the share of the song felt at each pulse rate
+    tempo: Floats  # (tempo classes, steps): the felt pulse rate, at a step of 32 frames
 
 
 class Alternative(NamedTuple):

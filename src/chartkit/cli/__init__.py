@@ -1,12 +1,14 @@
 """The `chartkit` command: finds a subcommand's module, and turns errors into messages."""
 
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from chartkit.errors import ChartkitError
+from chartkit.errors import ChartkitError, printable
 
 # Each is a module of this package with a `command`, imported only when it is asked for.
 COMMANDS = (
@@ -42,11 +44,12 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ChartkitError as error:
-            raise Unusable(str(error)) from error
+            raise Unusable(printable(error)) from error
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            raise Unusable(str(ChartkitError(error.strerror or str(error), error.filename))) from error
+            named = ChartkitError(error.strerror or str(error), error.filename)
+            raise Unusable(printable(named)) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,4 +61,6 @@ def cli() -> None:
 def main() -> None:
     # The matrices are small: BLAS threads would cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a title that the locale cannot spell
     cli(prog_name="chartkit")

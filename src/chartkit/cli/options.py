@@ -21,19 +21,22 @@ def _parse_metre(
 
 
 def timing_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add --bpm, --offset and --metre, and pass them on as `hints`."""
+    """Add --bpm, --near-bpm, --offset and --metre, and pass them on as `hints`."""
 
-    @click.option("--bpm", type=float, help="The tempo, in quarter notes a minute.")
-    @click.option(
-        "--offset", type=float, metavar="SECONDS", help="The time of the first bar line."
-    )
+    @click.option("--bpm", type=float, help="One steady tempo, in quarter notes a minute.")
+    @click.option("--near-bpm", type=float, help="Roughly the tempo, which may still vary.")
+    @click.option("--offset", type=float, metavar="SECONDS", help="The time of the first bar line.")
     @click.option(
         "--metre", "--meter", callback=_parse_metre, metavar="N/D", help="4/4, 3/4, 6/8, ..."
     )
     @functools.wraps(function)
     def with_hints(
-        bpm: float | None, offset: float | None, metre: tuple[int, int] | None, **others: Any
+        bpm: float | None,
+        near_bpm: float | None,
+        offset: float | None,
+        metre: tuple[int, int] | None,
+        **others: Any,
     ) -> None:
-        function(hints=Hints(bpm, offset, metre), **others)
+        function(hints=Hints(bpm, offset, metre, near_bpm), **others)
 
     return with_hints

@@ -1,0 +1,128 @@
+"""A map that follows a player: straight pieces through tracked beats, as few as their jitter allows."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from chartkit.analysis.attacks import Doubles, attack_at
+from chartkit.analysis.evidence import Evidence, at_times
+from chartkit.analysis.spectra import MEL_FPS
+from chartkit.analysis.steady import Steady
+
+MIN_JITTER_S = 0.0004
+MAX_JITTER_S = 0.012
+PIECE_COST = 14.0  # in squared jitters
+MAX_PIECE_BEATS = 96
+SNAP_S = 0.024
+
+
+class Run(NamedTuple):
+    """A stretch in which the tracked beats keep one tempo."""
+
+    grid: Steady
+    start_s: float
+    end_s: float
+
+
+class Followed(NamedTuple):
+    beats_s: Doubles  # from before the audio to after it
+    runs: list[Run]
+
+
+def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
+    """None where too few beats were heard to draw a line through."""
+    times_s, weights = _on_attacks(evidence, tracked_s)
+    heard = np.flatnonzero(weights > 0.15 * weights.max())
+    if len(heard) < 6:
+        return None
+    times_s, weights = (values[heard[0] : heard[-1] + 1] for values in (times_s, weights))
+    weights = weights / np.median(weights[heard - heard[0]])
+
+    # Third differences cancel a steady tempo and a steady change of it; 3.0 is their median size.
+    sure = sliding_window_view(weights, 4).min(axis=1)
+    wobble_s = abs(np.diff(times_s, 3))[sure >= np.median(sure)]
+    jitter_s = float(np.clip(np.median(wobble_s) / 3.0, MIN_JITTER_S, MAX_JITTER_S))
+    # A beat that agrees with its neighbours on neither side is a stray hit.
+    bends_s = np.pad(abs(np.diff(times_s, 2)), 2, constant_values=np.inf)
+    stray_s = sliding_window_view(bends_s, 3).min(axis=1)
+    weights = np.minimum(weights, 1.2) / (1 + (stray_s / (3 * jitter_s)) ** 2) + 1e-3
+
+    knots = _corners(times_s, weights, PIECE_COST * jitter_s**2)
+    knots_s = _polyline(times_s, weights, knots)
+    runs = [
+        Run(Steady((end_s - start_s) / (end - start), start_s), start_s, end_s)
+        for (start, start_s), (end, end_s) in pairwise(zip(knots, knots_s.tolist(), strict=True))
+    ]
+    if min(run.grid.period_s for run in runs) < 0.05:
+        return None
+    before_s = runs[0].grid.beats_s(-2 * runs[0].grid.period_s, runs[0].start_s - 0.01)
+    last = runs[-1]
+    after_s = last.grid.beats_s(last.end_s + 0.01, evidence.duration_s + 2 * last.grid.period_s)
+    inside_s = np.interp(np.arange(len(times_s)), knots, knots_s)
+    return Followed(np.concatenate([before_s, inside_s, after_s]), runs)
+
+
+def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Doubles]:
+    """Each beat's exact time, and how far to trust it."""
+    around_s = tracked_s[:, None] + np.arange(-2, 3) / MEL_FPS
+    likelihood = at_times(evidence.beat, around_s)
+    mass = likelihood**2 + 1e-4
+    centres_s = (mass * around_s).sum(axis=1) / mass.sum(axis=1)
+
+    lags_s = np.arange(-SNAP_S, SNAP_S, 0.001)
+    attacks = attack_at(evidence.attacks, centres_s[:, None] + lags_s)
+    best = (attacks * np.exp(-0.5 * (lags_s / SNAP_S) ** 2)).argmax(axis=1)
+    clarity = np.clip((attacks[np.arange(len(best)), best] - 0.7) / 1.3, 0, 1)
+    return centres_s + clarity * lags_s[best], likelihood.max(axis=1) * (0.25 + clarity) + 1e-6
+
+
+def _corners(times_s: Doubles, weights: Doubles, piece_cost: float) -> list[int]:
+    """The beats where pieces meet, for the least squared error plus a cost for each piece."""
+    count, reach = len(times_s), min(MAX_PIECE_BEATS, len(times_s) - 1)
+
+    def looking_back(values: Doubles) -> Doubles:
+        return sliding_window_view(np.pad(values, (reach, 0)), reach + 1)[:, ::-1]
+
+    w, x = looking_back(weights), np.arange(reach + 1.0)
+    y = looking_back(times_s) - times_s[:, None]
+    n, sx, sy, sxx, sxy, syy = (
+        np.cumsum(w * term, axis=1)[:, 1:] for term in (1, x, y, x * x, x * y, y * y)
+    )
+    explained = (sxy - sx * sy / n) ** 2 / np.maximum(sxx - sx * sx / n, 1e-12)
+    costs = syy - sy * sy / n - explained + piece_cost
+
+    totals, lengths = np.zeros(count), [0] * count
+    for end in range(1, count):
+        options = totals[max(end - reach, 0) : end][::-1] + costs[end, : min(end, reach)]
+        best = int(options.argmin())
+        totals[end], lengths[end] = options[best], best + 1
+    corners = [count - 1]
+    while corners[-1]:
+        corners.append(corners[-1] - lengths[corners[-1]])
+    return corners[::-1]
+
+
+def _polyline(times_s: Doubles, weights: Doubles, knots: list[int]) -> Doubles:
+    """The knots' times for the unbroken line of least squares: a tridiagonal system."""
+    place = np.interp(np.arange(len(times_s)), knots, np.arange(len(knots)))
+    piece = np.minimum(place.astype(np.intp), len(knots) - 2)
+    right = place - piece
+    left = 1 - right
+
+    def summed(on_left: Doubles, on_right: Doubles) -> Doubles:
+        size = len(knots)
+        total = np.bincount(piece, weights * on_left, size)
+        return np.asarray(total + np.bincount(piece + 1, weights * on_right, size), np.float64)
+
+    diagonal, knots_s = summed(left**2, right**2), summed(left * times_s, right * times_s)
+    beside = np.bincount(piece, weights * left * right)
+    for at in range(1, len(knots)):
+        factor = beside[at - 1] / diagonal[at - 1]
+        diagonal[at] -= factor * beside[at - 1]
+        knots_s[at] -= factor * knots_s[at - 1]
+    knots_s[-1] /= diagonal[-1]
+    for at in reversed(range(len(knots) - 1)):
+        knots_s[at] = (knots_s[at] - beside[at] * knots_s[at + 1]) / diagonal[at]
+    return knots_s

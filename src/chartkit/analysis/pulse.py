@@ -1,0 +1,71 @@
+"""Which pulse is the beat, and a first rough track of it."""
+
+import numpy as np
+
+from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.evidence import Evidence
+from chartkit.analysis.grid import TEMPO_CLASSES_BPM, Likelihoods
+from chartkit.analysis.spectra import MEL_FPS
+
+RATES_BPM = 46 * 1.012 ** np.arange(162)  # to 314: 50 to 300 with room either side
+COMB_FRAMES = 4 * MEL_FPS
+TEMPO_OUTPUT_WEIGHT = 1.0
+
+TRACK_RANGE = 1.75  # under 2, so that a half-time passage stays at the song's rate
+CHANGE_COST = 25.0  # for each unit of log tempo
+JUMP_COST = 9.0
+STRAY_COST = 0.6  # for each beat, for each unit of log tempo away from the song's
+
+
+def rate_scores(evidence: Evidence, likelihoods: Likelihoods) -> Doubles:
+    """For each of RATES_BPM, how well a pulse at that rate fits, a few seconds at a time."""
+    odds = np.pad(evidence.log_odds, (0, 2 * COMB_FRAMES))
+    windows = len(evidence.log_odds) // COMB_FRAMES + 1
+    by_phase = odds[np.arange(2 * COMB_FRAMES)[:, None] + np.arange(windows) * COMB_FRAMES]
+    sounding_s = max(evidence.end_s - evidence.start_s, 1.0)
+    scores = np.empty(len(RATES_BPM))
+    for index, period in enumerate(60 * MEL_FPS / RATES_BPM):
+        teeth = np.rint(np.arange(round(COMB_FRAMES / period)) * period).astype(np.intp)
+        combs = by_phase[teeth[:, None] + np.arange(int(period) + 1)].mean(axis=0)
+        scores[index] = combs.max(axis=0).sum() * COMB_FRAMES / period / sounding_s
+
+    steps = likelihoods.tempo.shape[1]
+    activity = np.add.reduceat(evidence.beat**2, np.arange(steps) * len(evidence.beat) // steps)
+    felt = likelihoods.tempo @ (activity + 1e-6) / (activity + 1e-6).sum()
+    prior = np.interp(np.log(RATES_BPM), np.log(TEMPO_CLASSES_BPM), felt)
+    return scores + TEMPO_OUTPUT_WEIGHT * np.log(prior + 0.003)
+
+
+def track(evidence: Evidence, period_s: float) -> Doubles:
+    """The best run of beats whose rate stays around `period_s`, on whole frames, in seconds.
+
+    Viterbi over (frame of a beat, frames since the beat before). No beat depends on one closer
+    than the shortest period, so that many frames are settled in a step.
+    """
+    period = period_s * MEL_FPS
+    periods = np.arange(max(int(period / TRACK_RANGE), 5), int(period * TRACK_RANGE) + 2)
+    logs = np.log(periods)
+    # A steady pulse alternates between two whole numbers of frames, so one frame is nearly free.
+    apart = abs(periods[:, None] - periods)
+    change = abs(logs[:, None] - logs) * np.maximum(apart - 0.8, 0) / np.maximum(apart, 1)
+    change_cost = np.minimum(CHANGE_COST * change, JUMP_COST + change).astype(np.float32)
+    stray_cost = (STRAY_COST * abs(logs - np.log(period))).astype(np.float32)
+
+    step, lead = int(periods[0]), int(periods[-1])
+    first, last = int(evidence.start_s * MEL_FPS), int(evidence.end_s * MEL_FPS)
+    odds = evidence.log_odds[first : last + 1]
+    odds = np.pad(odds, (lead, lead + -(len(odds) + lead) % step))
+    arriving = np.zeros((len(odds), len(periods)), np.float32)
+    leaving = np.zeros_like(arriving)  # the best score on from a beat, for each next period
+    earlier = (np.arange(step)[:, None] - periods) * len(periods) + np.arange(len(periods))
+    for at in range(lead, len(odds), step):
+        block = leaving.take(earlier + at * len(periods)) + odds[at : at + step, None] - stray_cost
+        arriving[at : at + step] = block
+        leaving[at : at + step] = (block.T[:, :, None] - change_cost[:, None]).max(axis=0)
+
+    back, choice = divmod(int(arriving[-lead:].argmax()), len(periods))
+    frames = [len(odds) - lead + back]
+    while frames[-1] >= lead:
+        frames.append(frames[-1] - int(periods[choice]))
+        choice = int((arriving[frames[-1]] - change_cost[choice]).argmax())
+    return (np.array(frames[::-1], np.float64) - lead + first) / MEL_FPS

@@ -1,0 +1,1 @@
+"""Trains the network: python -m tools.train CORPUS... See docs/model.md."""

@@ -1,0 +1,133 @@
+"""Training examples: random crops of songs, stretched and recoloured, with their targets."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from chartkit.analysis.features import network_input
+from chartkit.analysis.grid import TEMPO_CLASSES_BPM
+from chartkit.analysis.network import STRIDE_FRAMES
+from chartkit.analysis.spectra import MEL_BANDS, MEL_FPS
+from chartkit.difficulty import BAND_EDGES_ROWS_PER_S, TIERS
+from tools.corpus import Song
+from tools.train.model import EVENTS, PHASES
+
+CROP_FRAMES = 24 * STRIDE_FRAMES
+PEAK_SIGMA_FRAMES = 0.9
+
+
+class Recording(NamedTuple):
+    features: np.ndarray
+    beats: np.ndarray  # all times are in frames
+    bars: np.ndarray
+    rows: list[list[np.ndarray]]  # for each tier, the rows of each chart in its density band
+    rendered: bool
+    held_out: bool
+
+
+class Example(NamedTuple):
+    features: np.ndarray  # (frames, FEATURES)
+    targets: np.ndarray  # (EVENTS + PHASES, frames)
+    known: np.ndarray  # the same shape: 1 where the truth says anything
+    tempo: np.ndarray  # (tempo classes, steps), all 0 where unknown
+
+
+def recording_of(song: Song, cache: Path) -> Recording:
+    rows: list[list[np.ndarray]] = [[] for _ in TIERS]
+    for chart in song.truth["charts"]:
+        times_s = np.unique(np.round([note[0] for note in chart["notes"]], 3))
+        band = np.searchsorted(BAND_EDGES_ROWS_PER_S, len(times_s) / max(np.ptp(times_s), 1)) - 1
+        if 0 <= band < len(TIERS):
+            rows[band].append(times_s * MEL_FPS)
+    return Recording(
+        network_input(song.spectra(cache)).astype(np.float16),
+        np.array(song.truth["beats"]) * MEL_FPS,
+        np.array(song.truth["bars"]) * MEL_FPS,
+        rows,
+        song.truth["kind"] == "rendered",
+        song.held_out,
+    )
+
+
+def example_of(recording: Recording, source: np.ndarray) -> Example:
+    """The crop whose frames lie at the (fractional) frames `source` of the recording."""
+    last = len(recording.features) - 1
+    below = np.clip(np.floor(source), 0, last - 1).astype(int)
+    share = (source - below).astype(np.float32)[:, None]
+    features = recording.features[below] * (1 - share) + recording.features[below + 1] * share
+    features[(source < 0) | (source > last)] = 0
+
+    targets = np.zeros((EVENTS + PHASES, len(source)), np.float32)
+    known = np.zeros_like(targets)
+    speed = np.gradient(source)
+    events = [[recording.beats], [recording.bars], *recording.rows]
+    for row, versions in enumerate(events):
+        versions = [times for times in versions if len(times) > 1]
+        for times in versions:
+            after = np.clip(np.searchsorted(times, source), 1, len(times) - 1)
+            away = np.minimum(abs(times[after] - source), abs(times[after - 1] - source)) / speed
+            targets[row] += np.exp(-0.5 * np.minimum(away / PEAK_SIGMA_FRAMES, 6) ** 2) / len(
+                versions
+            )
+            known[row] = (source > times[0] - 3) & (source < times[-1] + 3)
+    for row, times in enumerate((recording.beats, recording.bars)):
+        if len(times) > 1:
+            angle = 2 * np.pi * np.interp(source, times, np.arange(len(times)))
+            pair = slice(EVENTS + 2 * row, EVENTS + 2 * row + 2)
+            targets[pair], known[pair] = (np.cos(angle), np.sin(angle)), known[row]
+
+    steps = slice(STRIDE_FRAMES // 2, None, STRIDE_FRAMES)
+    period = np.interp(source[steps], recording.beats[1:], np.diff(recording.beats)) / speed[steps]
+    classes_away = 12 * np.log2(TEMPO_CLASSES_BPM[:, None] * period / (60 * MEL_FPS))
+    tempo = np.exp(-0.5 * np.minimum(abs(classes_away) / 0.7, 6) ** 2)
+    tempo *= known[0, steps] / tempo.sum(axis=0)
+    return Example(features, targets, known, tempo.astype(np.float32))
+
+
+def random_example(recording: Recording, other: Recording, rng: np.random.Generator) -> Example:
+    # Real songs here lean fast, so they are slowed more often than sped up.
+    low, high = (-0.1, 0.1) if recording.rendered else (-0.22, 0.14)
+    drift = _smooth_noise(CROP_FRAMES, 7, rng) * rng.choice([0, 0, 0.01, 0.03])
+    source = np.cumsum(np.exp(rng.triangular(low, 0, high) + drift))
+    first = recording.beats[0] - 100
+    source += rng.uniform(first, max(recording.beats[-1] + 100 - source[-1], first + 100))
+    example = example_of(recording, source)
+    _recolour(example.features, other, rng)
+    return example
+
+
+def _recolour(features: np.ndarray, other: Recording, rng: np.random.Generator) -> None:
+    """Make the crop sound like another mix of the same music."""
+    bands = np.arange(MEL_BANDS) * np.exp(rng.normal(0, 0.1)) + rng.normal(0, 0.7)
+    weights = np.maximum(
+        1 - abs(np.clip(bands, 0, MEL_BANDS - 1) - np.arange(MEL_BANDS)[:, None]), 0
+    )
+    power = np.expm1(features[:, :MEL_BANDS] @ weights.astype(np.float32)) ** 2
+    if rng.random() < 0.3:  # a reverberant room
+        tail, decay = power * rng.uniform(0.03, 0.4), rng.uniform(0.6, 0.93)
+        for lag in (1, 2, 4, 8, 16):
+            tail[lag:] += tail[:-lag] * decay**lag
+        power[1:] += tail[:-1]
+    if rng.random() < 0.35:  # another song, too slow to have a pulse, stands in for a singer
+        at = rng.uniform(0, len(other.features)) + np.arange(len(power)) * rng.uniform(0.15, 0.4)
+        voice = other.features[at.astype(int) % len(other.features), :MEL_BANDS]
+        colour = np.exp(_smooth_noise(MEL_BANDS, 6, rng) + rng.uniform(-4, -1))
+        power += np.expm1(voice.astype(np.float32)) ** 2 * colour
+    gain = _smooth_noise(MEL_BANDS, 7, rng) * rng.uniform(0.1, 0.8) + rng.normal(0, 0.35)
+    if rng.random() < 0.15:  # a low sample rate, or an old recording
+        gain[rng.integers(50, MEL_BANDS) :] -= 4
+    if rng.random() < 0.2:  # a part drops out, often the bass
+        start = rng.integers(-10, MEL_BANDS - 10)
+        gain[max(start, 0) : start + rng.integers(11, 22)] -= 3
+    features[:, :MEL_BANDS] = np.log1p(np.sqrt(power) * np.exp(gain))
+    change = features[:, MEL_BANDS:]
+    change *= np.exp(rng.normal(0, 0.15))
+    if rng.random() < 0.2:  # a break: the beat goes on unheard
+        start = rng.integers(len(features))
+        features[start : start + rng.integers(10, 70)] *= rng.uniform(0, 0.3)
+
+
+def _smooth_noise(length: int, knots: int, rng: np.random.Generator) -> np.ndarray:
+    curve = np.interp(np.linspace(0, knots - 1, length), np.arange(knots), rng.normal(size=knots))
+    return curve.astype(np.float32)
