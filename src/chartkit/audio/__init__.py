@@ -1,17 +1,51 @@
-"""Reading and writing sound. Importing this package loads neither numpy nor PyAV."""
+"""Reading and writing sound. Importing this package loads neither numpy nor PyAV.
+
+Time 0 is the first sample that FFmpeg decodes, as it is in a browser.
+"""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from chartkit.audio.decoding import Audio, decode
+    from chartkit.audio.container import probe_duration_s
+    from chartkit.audio.decoding import Audio, Stereo, decode, decode_stereo
+    from chartkit.audio.encoding import encode, ogg_vorbis_bytes
 
-__all__ = ["AUDIO_SUFFIXES", "Audio", "decode"]
+__all__ = [
+    "AUDIO_SUFFIXES",
+    "Audio",
+    "Stereo",
+    "decode",
+    "decode_stereo",
+    "encode",
+    "is_audio",
+    "ogg_vorbis_bytes",
+    "probe_duration_s",
+    "sha256_of",
+]
 
 AUDIO_SUFFIXES = frozenset(
-    {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
+    {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"}
 )
-_MODULE_OF = {"Audio": "decoding", "decode": "decoding"}
+_MODULE_OF = {
+    "probe_duration_s": "container",
+    **dict.fromkeys(("Audio", "Stereo", "decode", "decode_stereo"), "decoding"),
+    **dict.fromkeys(("encode", "ogg_vorbis_bytes"), "encoding"),
+}
+
+
+def is_audio(path: Path) -> bool:
+    """By its name alone."""
+    return path.suffix.lower() in AUDIO_SUFFIXES
+
+
+def sha256_of(path: Path) -> str:
+    import hashlib
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
 
 if not TYPE_CHECKING:
 

@@ -1,22 +1,35 @@
-"""A song as the samples that analysis reads."""
+"""A song as samples: mono for analysis, or stereo for listening."""
 
-import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
+from chartkit.audio import sha256_of
+from chartkit.audio.container import Header, read_header
+from chartkit.audio.reading import read
+from chartkit.audio.repair import Block
+from chartkit.errors import ChartkitError
+
 RATE_HZ = 24_000
+SILENCE_DBFS = -80
+MIN_SOUND_S = 5
+
+_WINDOW_S = 0.02
+_AUDIBLE = 1e-3  # of the loudest window
+_MAX_REST_S = 2.0  # the silence between the clicks of a slow metronome is part of its sound
 
 
 @dataclass(frozen=True)
 class Audio:
-    samples: NDArray[np.float32]
-    title: str
+    samples: NDArray[np.float32]  # mono, at RATE_HZ
+    title: str  # empty where the file has no such tag
     artist: str
-    sha256: str
+    sha256: str  # of the file
     warnings: tuple[str, ...]
 
     @property
@@ -24,16 +37,81 @@ class Audio:
         return len(self.samples) / RATE_HZ
 
 
+class Stereo(NamedTuple):
+    samples: NDArray[np.float32]  # (frames, 2)
+    rate_hz: int
+
+
 def decode(path: Path) -> Audio:
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        file.seek(0)
-        with av.open(file, metadata_errors="ignore") as container:
-            stream = container.streams.audio[0]
-            tags = {k.lower(): v for k, v in (container.metadata | stream.metadata).items()}
-            resampler = av.AudioResampler("fltp", None, RATE_HZ, frame_size=1 << 15)
-            blocks = []
-            for frame in container.decode(stream):
-                blocks += [out.to_ndarray().mean(axis=0) for out in resampler.resample(frame)]
-            blocks += [out.to_ndarray().mean(axis=0) for out in resampler.resample(None)]
-    return Audio(np.concatenate(blocks), tags.get("title", ""), tags.get("artist", ""), sha256, ())
+    """Refuses a file with too little sound to have a tempo."""
+    header = read_header(path)
+    (samples, opposed), warnings = read(path, header, RATE_HZ, _mix)
+    if opposed:
+        (samples, _), warnings = read(path, header, RATE_HZ, partial(_mix, inverted=opposed))
+    _check_sound(samples, path)
+    return Audio(samples, header.title, header.artist, sha256_of(path), warnings)
+
+
+def decode_stereo(path: Path) -> Stereo:
+    """At full quality, on the same timeline as `decode`."""
+    header = read_header(path)
+    rate_hz = playback_rate_hz(header)
+    blocks, _ = read(path, header, rate_hz, lambda blocks: _joined(map(as_stereo, blocks)))
+    return Stereo(blocks.reshape(-1, 2), rate_hz)
+
+
+def playback_rate_hz(header: Header) -> int:
+    """One of the two rates that every game and browser plays."""
+    return 48_000 if header.rate_hz % 48_000 == 0 else 44_100
+
+
+def as_stereo(block: Block) -> Block:
+    channels = block.shape[1]
+    if channels <= 2:
+        return np.repeat(block, 2 // channels, axis=1)
+    mix: Block = block[:, :2] + block[:, 2:].sum(axis=1, keepdims=True) / 2
+    mix /= (channels / 2) ** 0.5
+    return mix
+
+
+def _joined(blocks: Iterator[Block]) -> NDArray[np.float32]:
+    # A bytearray grows in place, where joining a list would hold the song twice.
+    data = bytearray()
+    for block in blocks:
+        data += np.ascontiguousarray(block).data.cast("B")
+    return np.frombuffer(data, np.float32)
+
+
+def _mix(
+    blocks: Iterator[Block], inverted: frozenset[int] = frozenset()
+) -> tuple[NDArray[np.float32], frozenset[int]]:
+    """The mean of the channels, and those that would cancel the first in it."""
+    products: dict[int, float] = {}  # each channel's with the first, over the whole song
+
+    def mono(block: Block) -> Block:
+        channels = block.shape[1]
+        mix = block[:, 0].copy()
+        for channel in range(channels):
+            sparse = block[::7]  # plenty to tell the phase from
+            product = float(sparse[:, 0] @ sparse[:, channel])
+            products[channel] = products.get(channel, 0.0) + product
+            if channel:
+                (np.subtract if channel in inverted else np.add)(mix, block[:, channel], out=mix)
+        mix *= 1 / channels
+        return mix
+
+    samples = _joined(mono(block) for block in blocks if len(block))
+    return samples, frozenset(c for c, product in products.items() if product < -products[0] / 2)
+
+
+def _check_sound(samples: NDArray[np.float32], path: Path) -> None:
+    size = round(_WINDOW_S * RATE_HZ)
+    starts = np.arange(0, len(samples), size)
+    swings = np.maximum.reduceat(samples, starts) - np.minimum.reduceat(samples, starts)
+    if swings.max(initial=0) / 2 < 10 ** (SILENCE_DBFS / 20):
+        raise ChartkitError(f"is silent: its peak is under {SILENCE_DBFS} dBFS", path)
+    steps_s = np.diff(np.flatnonzero(swings >= swings.max() * _AUDIBLE)) * _WINDOW_S
+    sound_s = round(_WINDOW_S + float(np.where(steps_s <= _MAX_REST_S, steps_s, 0).sum()), 2)
+    if sound_s < MIN_SOUND_S:
+        cause = f"is too short: it has {sound_s:g} s of sound, and a tempo takes {MIN_SOUND_S} s"
+        raise ChartkitError(cause, path)

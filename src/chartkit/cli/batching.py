@@ -120,14 +120,16 @@ class Batch:
             self.doubtful.append(job.path)
 
     def _summarise(self, opening: str | None) -> None:
-        lists = {"Doubtful, worth a listen": self.doubtful, "Failed": self.failures}
-        for heading, items in lists.items():
-            if items:
-                lines = sorted(f"  {printable(item)}" for item in items)
-                click.echo("\n".join([f"{heading}:", *lines]), err=True)
+        _list("Doubtful, worth a listen:", self.doubtful)
+        _list("Failed:", self.failures)
         if opening:
             counts = [f"{count} {result}" for result, count in sorted(self.results.items())]
             click.echo(f"{opening}: {', '.join(counts)}" if counts else opening, err=True)
+
+
+def _list(heading: str, items: Sequence[object]) -> None:
+    if items:
+        click.echo("\n  ".join([heading, *sorted(map(printable, items))]), err=True)
 
 
 def _line(outcome: Outcome, describe: Callable[[Any], Fields]) -> Fields:
