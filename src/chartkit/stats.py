@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from chartkit.chart import QUADRANTS, Chart
+from chartkit.chart import QUADRANTS, Chart, X2Window
+from chartkit.difficulty import PEAK_WINDOW_S
 from chartkit.timing import TempoMap
-
-PEAK_WINDOW_S = 4.0
 
 
 class Row(NamedTuple):
@@ -117,7 +116,7 @@ def figures(chart: Chart, timing: TempoMap) -> Figures:
         left_share=_share(lanes[0] + lanes[1], notes),
         lane_repeat_share=_share(repeats, len(rows) - 1),
         x2_windows=len(chart.x2),
-        x2_coverage=_share(_x2_s(chart, timing, start_s, end_s), length_s),
+        x2_coverage=_share(x2_length_s(chart.x2, timing, start_s, end_s), length_s),
     )
 
 
@@ -140,12 +139,12 @@ def _most_notes_in_window(rows: Sequence[Row]) -> int:
     return most
 
 
-def _x2_s(chart: Chart, timing: TempoMap, start_s: float, end_s: float) -> float:
+def x2_length_s(
+    windows: Iterable[X2Window], timing: TempoMap, start_s: float, end_s: float
+) -> float:
     """How long any window is open between two times."""
     open_s, reached_s = 0.0, start_s
-    for opens_s, closes_s in sorted(
-        timing.seconds_of((w.start_beat, w.end_beat)) for w in chart.x2
-    ):
+    for opens_s, closes_s in sorted(timing.seconds_of((w.start_beat, w.end_beat)) for w in windows):
         closes_s = min(closes_s, end_s)
         open_s += max(closes_s - max(opens_s, reached_s), 0.0)
         reached_s = max(reached_s, closes_s)
