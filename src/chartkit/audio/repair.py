@@ -122,8 +122,7 @@ def _plan(path: Path, header: Header) -> list[_Plan]:
             is_tag = not frames and bytes(packet).startswith(_TAGS)
             found.append(_Packet(seconds, stamp_s, packet.size, page, is_tag))
         if header.demuxer in UNSTAMPED:
-            inner = range(1, len(found) - 1)
-            false = {i for i in inner if not (found[i - 1].seconds or found[i + 1].seconds)}
+            false = _false_frames(found)
             for index in false:
                 found[index] = found[index]._replace(seconds=0)
             plans.append(_Plan(_gaps_by_size(found, header), false))
@@ -169,6 +168,16 @@ def _first_after_lost_page(found: list[_Packet], index: int) -> int:
         if (pages := pages + step) > 1:
             break
     return index
+
+
+def _false_frames(found: list[_Packet]) -> set[int]:
+    """Beside a hole, and unlike either neighbour. The frames at the ends are trimmed, not false."""
+    false = set()
+    for index in range(3, len(found) - 3):
+        beside = found[index - 1].seconds, found[index + 1].seconds
+        if 0 in beside and found[index].seconds not in beside:
+            false.add(index)
+    return false
 
 
 def _gaps_by_size(found: list[_Packet], header: Header) -> dict[int, float]:

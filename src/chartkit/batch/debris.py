@@ -1,6 +1,5 @@
 """Clearing away the partial files of a run that was killed."""
 
-import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,9 +17,5 @@ def sweeping(folders: Iterable[Path]) -> Iterator[None]:
     for folder in set(folders):
         for partial in folder.glob(".chartkit-*.part"):
             with suppress(OSError):
-                if partial.lstat().st_mtime >= started:
-                    continue
-                if partial.is_dir():
-                    shutil.rmtree(partial)
-                else:
+                if partial.lstat().st_mtime < started:
                     partial.unlink()

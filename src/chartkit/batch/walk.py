@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 # A hidden folder is a dot and a letter: "...And Justice for All" and ".38 Special" hold music.
-_IGNORED_FOLDER = re.compile(r"\.[A-Za-z_].*|__MACOSX|\$RECYCLE\.BIN|@eaDir|node_modules")
+_IGNORED_FOLDER = re.compile(
+    r"\.[A-Za-z_].*|\..*\.part|__MACOSX|\$RECYCLE\.BIN|@eaDir|node_modules"
+)
 
 
 class Source(NamedTuple):

@@ -15,18 +15,13 @@ import click
 from chartkit.batch.outcome import Job, Outcome, attempt
 from chartkit.batch.report import open_report
 from chartkit.batch.walk import Source, find_sources
-from chartkit.errors import ChartkitError
+from chartkit.errors import ChartkitError, printable
 
 J = TypeVar("J", bound=Job)
 V = TypeVar("V")
 Fields = Mapping[str, Any]
 
 _ERASE_LINE = "\r\033[K"
-
-
-def printable(text: object) -> str:
-    """Names and tags as text: a control character in one must not reach the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 
 @dataclass
