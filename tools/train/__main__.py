@@ -25,9 +25,9 @@ from tools.train.model import EVENTS, Network, export_onnx
 from tools.train.muon import Muon
 
 BATCH = 8
-RENDERED_SHARE = 0.4
-LEARNING_RATE = 4e-3
-WEIGHT_DECAY = 0.08
+RENDERED_SHARE = 0.45
+LEARNING_RATE = 3e-3
+WEIGHT_DECAY = 0.1
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.6
 REPORTS = 20
@@ -88,7 +88,7 @@ def optimisers_of(network: Network) -> list[torch.optim.Optimizer]:
 @click.option("--out", type=Path, default=MODEL, help="The ONNX file; by default the shipped one.")
 @click.option("--cache", type=Path, default="build/spectra", help="Where spectra are kept.")
 @click.option("--snapshots", type=Path, default="build/snapshots", help="For models on the way.")
-@click.option("--steps", default=24_000)
+@click.option("--steps", default=20_000)
 @click.option("--hold-out-until", default=0.65, help="The share of steps without held-out songs.")
 @click.option("--seed", default=0)
 @click.option("--threads", default=1)
@@ -115,8 +115,11 @@ def main(
     odds = [chances(recordings, with_held_out) for with_held_out in (False, True)]
     started_s = time.monotonic()
     for step in range(1, steps + 1):
-        drawn = rng.choice(len(recordings), (BATCH, 2), p=odds[step > hold_out_until * steps])
-        batch = [random_example(recordings[a], recordings[b], rng) for a, b in drawn]
+        drawn = rng.choice(len(recordings), (BATCH, 6), p=odds[step > hold_out_until * steps])
+        batch = [
+            random_example(recordings[first], [recordings[at] for at in others], rng)
+            for first, *others in drawn
+        ]
         sum(LOSS_WEIGHTS[name] * loss for name, loss in losses(network, batch).items()).backward()
         rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1, (1.01 - step / steps) / DECAY_SHARE)
         for optimiser in optimisers:

@@ -15,6 +15,7 @@ from tools.train.model import EVENTS, PHASES
 
 CROP_FRAMES = 24 * STRIDE_FRAMES
 PEAK_SIGMA_FRAMES = 0.9
+MASH_UP_SHARE = 0.35
 
 
 class Recording(NamedTuple):
@@ -50,14 +51,17 @@ def recording_of(song: Song, cache: Path) -> Recording:
     )
 
 
-def example_of(recording: Recording, source: np.ndarray) -> Example:
-    """The crop whose frames lie at the (fractional) frames `source` of the recording."""
+def _features_at(recording: Recording, source: np.ndarray) -> np.ndarray:
     last = len(recording.features) - 1
     below = np.clip(np.floor(source), 0, last - 1).astype(int)
     share = (source - below).astype(np.float32)[:, None]
     features = recording.features[below] * (1 - share) + recording.features[below + 1] * share
     features[(source < 0) | (source > last)] = 0
+    return features
 
+
+def example_of(recording: Recording, source: np.ndarray) -> Example:
+    """The crop whose frames lie at the (fractional) frames `source` of the recording."""
     targets = np.zeros((EVENTS + PHASES, len(source)), np.float32)
     known = np.zeros_like(targets)
     speed = np.gradient(source)
@@ -82,10 +86,12 @@ def example_of(recording: Recording, source: np.ndarray) -> Example:
     classes_away = 12 * np.log2(TEMPO_CLASSES_BPM[:, None] * period / (60 * MEL_FPS))
     tempo = np.exp(-0.5 * np.minimum(abs(classes_away) / 0.7, 6) ** 2)
     tempo *= known[0, steps] / tempo.sum(axis=0)
-    return Example(features, targets, known, tempo.astype(np.float32))
+    return Example(_features_at(recording, source), targets, known, tempo.astype(np.float32))
 
 
-def random_example(recording: Recording, other: Recording, rng: np.random.Generator) -> Example:
+def random_example(
+    recording: Recording, others: list[Recording], rng: np.random.Generator
+) -> Example:
     # Real songs here lean fast, so they are slowed more often than sped up.
     low, high = (-0.1, 0.1) if recording.rendered else (-0.22, 0.14)
     drift = _smooth_noise(CROP_FRAMES, 7, rng) * rng.choice([0, 0, 0.01, 0.03])
@@ -93,8 +99,39 @@ def random_example(recording: Recording, other: Recording, rng: np.random.Genera
     first = recording.beats[0] - 100
     source += rng.uniform(first, max(recording.beats[-1] + 100 - source[-1], first + 100))
     example = example_of(recording, source)
-    _recolour(example.features, other, rng)
+    if rng.random() < MASH_UP_SHARE:
+        in_step = (_in_step(recording, source, other, rng) for other in others)
+        if (layer := next((found for found in in_step if found is not None), None)) is not None:
+            _lay_over(example, layer, rng)
+    _recolour(example.features, others[0], rng)
     return example
+
+
+def _in_step(
+    recording: Recording, source: np.ndarray, other: Recording, rng: np.random.Generator
+) -> np.ndarray | None:
+    """Features of `other`, stretched so that its beats and bars fall on the crop's, if they can."""
+    bars = recording.bars[(recording.bars >= source[0]) & (recording.bars <= source[-1])]
+    if len(bars) < 2 or len(other.bars) < 2 * len(bars):
+        return None
+    first = rng.integers(len(other.bars) - len(bars))
+    counts, other_counts = np.arange(len(recording.beats)), np.arange(len(other.beats))
+    shifts = np.interp(other.bars[first : first + len(bars)], other.beats, other_counts)
+    shifts -= np.interp(bars, recording.beats, counts)
+    place = np.interp(source, recording.beats, counts, left=np.nan, right=np.nan) + shifts[0]
+    other_source = np.interp(place, other_counts, other.beats, left=np.nan, right=np.nan)
+    speed = np.nanmedian(np.diff(other_source)) if np.ptp(shifts) < 0.01 else 0
+    return _features_at(other, np.nan_to_num(other_source, nan=-9)) if 0.8 < speed < 1.25 else None
+
+
+def _lay_over(example: Example, layer: np.ndarray, rng: np.random.Generator) -> None:
+    """A mash-up: a new song with the same beats, each source stronger in some registers."""
+    share = 1 / (1 + np.exp(1.5 * _smooth_noise(MEL_BANDS, 5, rng) + 0.7))
+    mel, change = example.features[:, :MEL_BANDS], example.features[:, MEL_BANDS:]
+    power = np.expm1(mel) ** 2 * (1 - share) + np.expm1(layer[:, :MEL_BANDS]) ** 2 * share
+    mel[:] = np.log1p(np.sqrt(power))
+    change += (layer[:, MEL_BANDS:] - change) * share[:30].mean()
+    example.known[2:EVENTS] *= 0.3  # the notes were set to one of the two
 
 
 def _recolour(features: np.ndarray, other: Recording, rng: np.random.Generator) -> None:

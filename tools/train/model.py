@@ -31,7 +31,7 @@ class Block(nn.Module):
             nn.Conv2d(channels, channels, (1, width), 1, padding, (1, dilation), bias=False),
             nn.BatchNorm2d(channels),
             nn.ReLU(inplace=True),
-            nn.Dropout2d(0.08),
+            nn.Dropout2d(0.1),
             nn.Conv2d(channels, channels, 1, bias=False),
         )
 
