@@ -2,15 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from chartkit.chart import ChartSet
+from chartkit.chart import AudioRef, ChartSet
 from chartkit.errors import ChartkitError
-from chartkit.formats import FORMATS, audio_of
+from chartkit.formats import FORMATS
+from chartkit.formats.discovery import package_of
 from chartkit.formats.output import ExportOptions, Job, Output, file_name
 from chartkit.formats.package import put, require_free
+from chartkit.formats.sound import duration_s, with_audio
 
-__all__ = ["NAMES", "ExportOptions", "Exported", "export", "export_path"]
+__all__ = ["NAMES", "ExportOptions", "Exported", "export", "export_path", "is_packaged_audio"]
 
 # The page needs the player, which lies above `formats`; so it joins the table here.
 _TARGETS = {name: f.target for name, f in FORMATS.items() if f.target} | {"html": "{name}.html"}
@@ -33,7 +35,14 @@ def export_path(
     """The last file that an export writes: if it exists, the export is whole."""
     if format not in _TARGETS:
         raise ChartkitError(f"cannot export as {format!r}; the formats are {', '.join(NAMES)}")
-    return Path(folder, _TARGETS[format].format(name=file_name(name), pack=file_name(options.pack)))
+    # A lone file keeps the stem of the one that it came from, so that the two can be paired.
+    is_stem = Path(name).name == name and name.isprintable() and name not in ("", "..")
+    stem = name if is_stem and _shape(format) == "file" else file_name(name)
+    return Path(folder, _TARGETS[format].format(name=stem, pack=file_name(options.pack)))
+
+
+def _shape(format: str) -> str:
+    return FORMATS[format].shape if format in FORMATS else "file"
 
 
 def export(
@@ -49,21 +58,29 @@ def export(
 
     An earlier export is replaced only with `force`, and other files in its folder never are.
     """
-    name = file_name(chart_set.title if name is None else name)
-    job = Job(chart_set, name, export_path(format, folder, name, options), options)
+    name = file_name(chart_set.title) if name is None else name
+    job = Job(chart_set, file_name(name), export_path(format, folder, name, options), options)
     require_free(job.target, force=force)
     output = _page(job) if format == "html" else FORMATS[format].write(job)
-    put(output, job.target, "file" if format == "html" else FORMATS[format].shape, force=force)
+    put(output, job.target, _shape(format), force=force)
     return Exported(job.target, tuple(output.losses))
 
 
+def is_packaged_audio(path: Path) -> bool:
+    """Whether this audio file is the copy in a folder that an export made."""
+    return path.suffix == ".ogg" and package_of(path) is not None
+
+
 def _page(job: Job) -> Output:
-    from chartkit.audio import ogg_vorbis_bytes
     from chartkit.formats import engine
+    from chartkit.formats.fitting import Extra, Fitting
     from chartkit.player.page import one_file_html
 
-    if job.chart_set.audio is None:
-        raise ChartkitError("the chart names no audio, and the game needs it")
-    with audio_of(job.chart_set.audio) as path:
-        page = one_file_html(engine.document(job.chart_set), ogg_vorbis_bytes(path))
-    return Output({job.target.name: page.encode(errors="replace")})
+    fitting = Fitting(job, get_args(Extra))
+
+    def renamed(ref: AudioRef) -> AudioRef:
+        return AudioRef(fitting.audio(ref, "song"), ref.sha256, duration_s(ref))
+
+    document = engine.document(with_audio(job.chart_set, renamed))
+    page = one_file_html(document, fitting.files)
+    return fitting.output()._replace(files={job.target.name: page.encode(errors="replace")})

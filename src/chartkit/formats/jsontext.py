@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -104,12 +106,12 @@ class JsonText:
             line = self.locate(("version",)).line
             raise self.file.error(f"{cause}; this one reads up to {known}. Upgrade chartkit", line)
 
-    def convert(self, kind: type[T]) -> T:
-        """The value as `kind`, or an error that gives the line and the field."""
+    def convert(self, kind: type[T], root: Place = ()) -> T:
+        """The value at `root` as `kind`, or an error that gives the line and the field."""
         try:
-            return msgspec.convert(self.value, kind)
+            return msgspec.convert(reduce(getitem, root, self.value), kind)
         except msgspec.ValidationError as error:
-            raise self._field_error(str(error), kind) from error
+            raise self._field_error(str(error), kind, root) from error
         except UnicodeError as error:
             raise self.file.error("bad JSON: a \\u escape is half a character") from error
 
@@ -154,24 +156,25 @@ class JsonText:
             )
         return self.file.error(f"bad JSON: {cause}", self.file.text.line_at(position))
 
-    def _field_error(self, message: str, kind: type) -> ChartkitError:
+    def _field_error(self, message: str, kind: type, root: Place) -> ChartkitError:
         from difflib import get_close_matches
 
         cause, _, path = (
             message.rpartition(" - at `$") if " - at `$" in message else (message, "", "")
         )
-        place: Place = tuple(
+        way: Place = tuple(
             name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)]", path)
         )
+        place, expected = (*root, *way), _type_at(kind, way)
         if found := re.search(r"unknown field `(.*)`", cause, re.S):
-            known = _field_names(_type_at(kind, place))
+            known = _field_names(expected)
             close = get_close_matches(found[1].lower()[:40], known, 1, 0.5)
             hint = f"did you mean {close[0]!r}?" if close else f"known are {', '.join(known)}"
             line = self.locate((*place, found[1])).line
             return self.file.error(f"unknown field {quoted(found[1])}; {hint}", line)
         if found := re.search(r"missing required field `(.*)`", cause):
             return self.error(place, f"the field {found[1]!r} is missing")
-        span, expected = self.span_at(place), _type_at(kind, place)
+        span = self.span_at(place)
         if isinstance(expected, msgspec.inspect.Metadata) and expected.extra:
             cause = f"expected {expected.extra['expected']}"
         else:

@@ -13,11 +13,11 @@ _COUNTED = re.compile(r"([0-9,]+) (.*)")
 class NoChartFits(ChartkitError):
     """A sound file, none of whose charts can be played on four quadrants."""
 
-    def __init__(self, held: list[str], path: Path, line: None = None) -> None:
-        holds = ", ".join(left_out(held)) or "no chart"
+    def __init__(self, kinds: list[str], path: Path, holds: str = "") -> None:
+        holds = holds or ", ".join(left_out(kinds)) or "none at all"
         super().__init__(f"no chart fits four quadrants; it holds {holds}", path)
-        self.held = held
-        self.args = (held, path, line)
+        self.held = kinds
+        self.args = (kinds, path, holds)  # what unpickling calls this with
 
 
 def phrases(counts: Mapping[str, int]) -> tuple[str, ...]:
@@ -37,7 +37,7 @@ def left_out(kinds: Iterable[str]) -> list[str]:
 def summed(said: Iterable[str]) -> tuple[str, ...]:
     """Phrases from several files, with the counts of like things added up."""
     counts: Counter[str] = Counter()
-    plain = {}
+    plain: dict[str, None] = {}
     for phrase in said:
         if found := _COUNTED.fullmatch(phrase):
             counts[found[2]] += int(found[1].replace(",", ""))

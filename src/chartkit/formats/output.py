@@ -1,13 +1,18 @@
 """What a writer is given and returns, and the names of the files that it may make."""
 
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from chartkit.chart import Chart, ChartSet
+from chartkit.formats.text import one_line
 
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]')
+SIGNATURE = "Written by chartkit"  # near the start of the target of a folder package
+
+# Full-width twins keep a name readable, and two names apart.
+_TWINS = {ord(sign): ord(sign) + 0xFEE0 for sign in '<>:"/\\|?*'}
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]|conin\$|conout\$) *(\.|$)", re.I)
 _MAX_NAME_BYTES = 200  # leaves room for a suffix in the 255 that file systems allow
 
@@ -33,8 +38,15 @@ class Output(NamedTuple):
 
 def file_name(text: str) -> str:
     """`text` as a name that Linux, macOS and Windows all take, and that none of them hides."""
-    name = _FORBIDDEN.sub("_", text).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip(". ")
-    return f"_{name}" if _DEVICE.match(name) else name or "song"
+    whole = text.translate(_TWINS)
+    name = one_line(whole).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or "song"
+    if text and name != whole:  # what was cut may be all that told two songs apart
+        name += f"-{checksum(text)}"
+    return f"_{name}" if _DEVICE.match(name) else name
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='backslashreplace')):08x}"
 
 
 def level_of(chart: Chart, chart_set: ChartSet) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chartkit.errors import ChartkitError
 from chartkit.files import atomic_file, write_atomically
-from chartkit.formats.output import Output
+from chartkit.formats.output import Output, checksum
 
 
 def require_free(path: Path, *, force: bool) -> None:
@@ -52,7 +52,7 @@ def _put_folder(files: Mapping[str, bytes], target: Path, *, force: bool) -> Non
         same = (folder / name).is_file() and (folder / name).read_bytes() == files[name]
         require_free(target.parent / name, force=force or same)
     # The name is fixed, so that the next run clears away what a killed one left.
-    aside = folder.with_name(f".{folder.name}.part")
+    aside = folder.with_name(f".chartkit-{checksum(folder.name)}.part")
     shutil.rmtree(aside, ignore_errors=True)
     try:
         for name in names:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from chartkit.chart import Chart, ChartSet, Place, Reading, Source
 from chartkit.difficulty import TIERS
 from chartkit.errors import ChartkitError
-from chartkit.formats.discovery import Found, format_of, group, is_chart
+from chartkit.formats.discovery import MAX_PACKAGE_DEPTH, Found, format_of, group, is_chart
+from chartkit.formats.draft import named_apart
 from chartkit.formats.losses import NoChartFits, left_out, summed
 from chartkit.formats.source import MAX_CHART_BYTES, MB, Archive, File
 from chartkit.formats.table import ARCHIVE_SUFFIXES, FORMATS, identify
@@ -16,7 +17,6 @@ from chartkit.formats.text import counted, quoted
 from chartkit.timing import MAX_SECONDS, TempoMap
 
 _MAX_FAULTS_TOLD = 5
-_MAX_FOLDER_DEPTH = 3  # of a chart in a mod: data/songs/<id>/
 
 
 def read(path: str | os.PathLike[str]) -> Reading:
@@ -38,7 +38,7 @@ def read(path: str | os.PathLike[str]) -> Reading:
 
 
 def _read_folder(path: Path) -> Reading:
-    for depth in range(_MAX_FOLDER_DEPTH + 1):
+    for depth in range(MAX_PACKAGE_DEPTH + 1):
         paths = sorted(p for p in path.glob("*/" * depth + "*") if not _is_hidden(p, path))
         if found := [(file, format) for file in map(File, paths) if (format := format_of(file))]:
             return _read_song(found, path)
@@ -65,7 +65,7 @@ def _read_archive(path: Path) -> Reading:
 
 
 def _read_song(found: list[Found], path: Path) -> Reading:
-    songs = group(found, by_title=path.is_dir())
+    songs = group(found, packed=not path.is_dir())
     if len(songs) > 1:
         names = ", ".join(quoted(song[0][0].path.name) for song in songs[:3])
         raise ChartkitError(f"holds {len(songs)} songs ({names}...): name one of them", path)
@@ -118,7 +118,7 @@ def _merged(readings: list[Reading], path: Path, unfit: list[str]) -> Reading:
     dropped = summed(
         [phrase for reading in readings for phrase in reading.dropped] + left_out(unfit)
     )
-    song = replace(song, charts=tuple(charts))
+    song = replace(song, charts=named_apart(charts))
     return Reading(song, path, readings[0].format, locate, tuple(faults), dropped)
 
 

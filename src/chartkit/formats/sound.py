@@ -22,7 +22,7 @@ def _file_of(ref: AudioRef) -> File | None:
 def find_audio(ref: AudioRef) -> Path | None:
     """Where the audio really is, which may be in another letter case or inside an archive."""
     file = _file_of(ref)
-    return file and file.path
+    return file.path if file else None
 
 
 @contextmanager
@@ -54,7 +54,7 @@ def _plain_suffix(path: Path) -> str:
 def duration_s(ref: AudioRef | None) -> float | None:
     """The audio's length as stored, else as probed; None where neither can be had."""
     if ref is None or ref.duration_s is not None or not find_audio(ref):
-        return ref and ref.duration_s
+        return ref.duration_s if ref else None
     from chartkit.audio import probe_duration_s
 
     with suppress(ChartkitError), audio_of(ref) as path:

@@ -114,6 +114,11 @@ class File:
     def text(self) -> Text:
         return Text.decode(self.data, self.path)
 
+    @cached_property
+    def content(self) -> bytes:
+        """For a quick search: the name as a first line, then the bytes, even if they are UTF-16."""
+        return os.fsencode(self.path.name.lower()) + b"\n" + self.data.replace(b"\0", b"")
+
     def at(self, line: int | None) -> Source:
         return Source(self.path, line)
 
@@ -125,7 +130,7 @@ class File:
         path: Path | None = self._folder if ".." in relative else self.path.parent
         for part in relative.split("/"):
             path = path and (path.parent if part == ".." else self.store.find(path, part))
-        return path and File(path, self.store)
+        return File(path, self.store) if path else None
 
     def neighbours(self) -> list[str]:
         return [name for name in self.store.names(self.path.parent) if not name.startswith("._")]

@@ -19,14 +19,14 @@ class Format(NamedTuple):
     name: str
     module: str
     suffixes: tuple[str, ...]
-    # Where a suffix is shared, or used by files that are no charts: what the content must hold.
+    # Where a suffix is shared, or used by files that are no charts: what `File.content` must hold.
     mark: bytes | None = None
     # The file that an export ends on. A "folder" package is the folder that holds it.
     target: str | None = None
     shape: Literal["file", "zip", "folder"] = "file"
     has_x2: bool = False
-    # Where each difficulty is a file: what finds the title that the files of one song share.
-    title: bytes | None = None
+    # Where a song may be several files: what finds, in `File.content`, the name that they share.
+    song: bytes | None = None
     offset_editable: bool = False  # its module has `with_offsets(File, shift_s) -> bytes`
 
     def read(self, file: File) -> Reading:
@@ -46,6 +46,8 @@ class Format(NamedTuple):
         return function
 
 
+_PACK = "{pack}/{name}/{name}"
+
 # Of two files that hold the same song, the one whose format comes first is preferred.
 FORMATS = {
     format.name: format
@@ -54,8 +56,8 @@ FORMATS = {
             "chartkit",
             "chartfile",
             (CHART_SUFFIX, ".json"),
-            rb'"format"\s*:\s*"chartkit"',
-            "{name}" + CHART_SUFFIX,
+            mark=rb'"format"\s*:\s*"chartkit"',
+            target="{name}" + CHART_SUFFIX,
             has_x2=True,
             offset_editable=True,
         ),
@@ -63,26 +65,70 @@ FORMATS = {
             "ssc",
             "stepmania",
             (".ssc",),
-            None,
-            "{pack}/{name}/{name}.ssc",
-            "folder",
+            target=_PACK + ".ssc",
+            shape="folder",
             offset_editable=True,
         ),
         Format(
-            "sm",
-            "stepmania",
-            (".sm",),
-            None,
-            "{pack}/{name}/{name}.sm",
-            "folder",
-            offset_editable=True,
+            "sm", "stepmania", (".sm",), target=_PACK + ".sm", shape="folder", offset_editable=True
+        ),
+        Format(
+            "osu",
+            "osu",
+            (".osu",),
+            song=rb"\nTitle *:(.*)",
+            target="{name}.osz",
+            shape="zip",
+            has_x2=True,
+        ),
+        Format(
+            "quaver", "quaver", (".qua",), song=rb"\nTitle:(.*)", target="{name}.qp", shape="zip"
+        ),
+        Format(
+            "notes.mid",
+            "clonehero.notes_mid",
+            (".mid",),
+            mark=rb"^notes\.mid\n|PART GUITAR|T1 GEMS",
+            has_x2=True,
+        ),
+        Format(
+            "clonehero",
+            "clonehero",
+            (".chart",),
+            target="{name}-clonehero/notes.chart",
+            shape="folder",
+            has_x2=True,
+        ),
+        Format(
+            "fnf",
+            "fnf",
+            (".json",),
+            mark=rb'"notes"\s*:\s*\{\s*"[^"]*"\s*:\s*\[\s*(\]|\{\s*"[tdlkp]")',
+            song=rb"^(.*?)(-chart[-.]|\n)",
+            target="{name}-fnf/_polymod_meta.json",
+            shape="folder",
         ),
         Format(
             "engine",
             "engine",
             (".engine.json", ".json"),
-            rb'"format"\s*:\s*"chartkit-engine"',
-            "{name}.engine.json",
+            mark=rb'"format"\s*:\s*"chartkit-engine"',
+            target="{name}.engine.json",
+            has_x2=True,
+        ),
+        Format(
+            "fnf-legacy",
+            "fnf.legacy",
+            (".json",),
+            mark=rb'"sectionNotes"\s*:\s*\[\s*\[[^,\[]*,\s*\d',
+            song=rb'"song"\s*:\s*"([^"]*)"',
+        ),
+        Format(
+            "midi",
+            "midi",
+            (".mid", ".midi"),
+            mark=rb"chartkit:\{",
+            target="{name}.mid",
             has_x2=True,
         ),
     )
@@ -92,7 +138,7 @@ FORMATS = {
 def identify(file: File, *, named: bool = False) -> Format | None:
     """A file's format, by its name and, where that is not enough, by its content.
 
-    A file that the user `named` goes to the likeliest reader anyway, which says what is wrong.
+    A file that the user `named` goes to the last reader of its suffix, which says what is wrong.
     """
     name = file.path.name.lower()
     candidates = [format for format in FORMATS.values() if name.endswith(format.suffixes)]
@@ -101,7 +147,5 @@ def identify(file: File, *, named: bool = False) -> Format | None:
         claimed = format.suffixes[0].count(".") > 1 and name.endswith(format.suffixes[0])
         if format.mark is None or claimed:
             return format
-    # Dropping zero bytes lets a mark be found in UTF-16 too.
-    content = file.data.replace(b"\0", b"") if candidates else b""
-    marked = [format for format in candidates if format.mark and re.search(format.mark, content)]
-    return next(iter(marked or (candidates if named else ())), None)
+    marked = (format for format in candidates if re.search(format.mark or b"", file.content))
+    return next(marked, candidates[-1] if named and candidates else None)

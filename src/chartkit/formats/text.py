@@ -13,6 +13,7 @@ from chartkit.errors import ChartkitError
 # What editors and the games' own tools save. A wider choice only adds wrong guesses.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp949", "cp1252"]
 LINE_END = re.compile(r"\r\n?|\n")
+_NOT_IN_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]+")
 _BOM = "\ufeff"
 
 
@@ -63,6 +64,11 @@ class Text:
 def split_lines(string: str) -> list[str]:
     """Unlike `str.splitlines`, this counts lines as editors do."""
     return string.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def one_line(text: str) -> str:
+    """Someone's text, with nothing left in it that a parser could take for the end of a line."""
+    return _NOT_IN_A_LINE.sub(" ", text).strip()
 
 
 def quoted(value: object) -> str:

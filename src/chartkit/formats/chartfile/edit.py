@@ -15,7 +15,7 @@ from chartkit.formats.text import LINE_END
 
 class _Member(NamedTuple):
     text: str
-    index: int | None  # in the old text, or None if it is new
+    place: int | None  # its index in the old text, or None if it is new
 
 
 def edited(reading: Reading, chart_set: ChartSet) -> bytes:
@@ -55,8 +55,8 @@ class _Editor:
                 value = self.value(span, old.get(key), new.get(key))
                 fields[key] = _Member(self.string[span.head : span.start] + value, index)
         order = list(fields)
-        for previous, key in pairwise([None, *new]):
-            if key and key not in fields and new[key] != old.get(key):
+        for previous, key in pairwise(["", *new]):
+            if key not in fields and new[key] != old.get(key):
                 fields[key] = _Member(f"{inline(key)}: {self._fresh(new[key], spans[0])}", None)
                 order.insert(order.index(previous) + 1 if previous in order else len(order), key)
         return [fields[key] for key in order]
@@ -91,7 +91,7 @@ class _Editor:
         usual = max(dict.fromkeys(gaps), key=gaps.count, default="," + (opening[1:] or " "))
         pieces = [opening, members[0].text]
         for member in members[1:]:
-            pieces += [gaps[member.index - 1] if member.index else usual, member.text]
+            pieces += [gaps[member.place - 1] if member.place else usual, member.text]
         return "".join(pieces) + self.string[spans[-1].end : span.end]
 
     def _fresh(self, value: object, beside: Span) -> str:

@@ -9,19 +9,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from chartkit.chart import AudioRef, Chart, ChartSet, Section, Tone, X2Window
-from chartkit.colour import PITCH_NAMES, Key
+from chartkit.colour import PITCH_NAMES
 from chartkit.formats.chartfile import schema
+from chartkit.formats.keys import PITCHES, key_named
 from chartkit.formats.sound import relative_path
 from chartkit.formats.source import File
 from chartkit.timing import MAX_BEATS, ZERO, Metre, Pause, Tempo, TempoMap, Warp
 
 Fields = dict[str, Any]
 
-_PITCHES: dict[str | None, int] = {
-    letter + sign: (PITCH_NAMES.index(letter.upper()) + step) % 12
-    for letter in "ABCDEFGabcdefg"
-    for sign, step in (("", 0), ("#", 1), ("b", -1))
-}
 _PLUS = re.compile(r" *[+ ] *")
 
 
@@ -52,13 +48,6 @@ def beat_value(beat: Fraction) -> float | str:
     return f"{whole}+{rest}/{bottom}" if whole else f"{rest}/{bottom}"
 
 
-def key_named(name: str) -> Key | None:
-    tonic, _, mode = name.partition(" ")
-    if tonic not in _PITCHES or mode.strip().lower() not in ("major", "minor"):
-        return None
-    return Key(_PITCHES[tonic], "major" if "aj" in mode else "minor")
-
-
 def chart_set_from(stored: schema.ChartFile, file: File) -> ChartSet:
     return ChartSet(
         timing=_timing_from(stored.timing),
@@ -74,7 +63,7 @@ def chart_set_from(stored: schema.ChartFile, file: File) -> ChartSet:
 
 
 def _chart_from(stored: schema.Chart, file: File) -> Chart:
-    pitch = _PITCHES.get
+    pitch = PITCHES.get
     tones = [
         Tone(
             _beat(t.beat), t.quadrant, _beat(t.hold_beats) if t.hold_beats else ZERO, pitch(t.pitch)
@@ -87,7 +76,7 @@ def _chart_from(stored: schema.Chart, file: File) -> Chart:
         tones=tuple(tones),
         x2=tuple(X2Window(_beat(w.start_beat), _beat(w.end_beat), w.quadrant) for w in stored.x2),
         level=stored.level,
-        timing=stored.timing and _timing_from(stored.timing),
+        timing=_timing_from(stored.timing) if stored.timing else None,
         audio=_audio_from(stored.audio, file),
     )
 

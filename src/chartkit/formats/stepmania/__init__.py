@@ -1,5 +1,6 @@
 """StepMania and ITGmania: .sm and .ssc."""
 
 from chartkit.formats.stepmania.reader import read, with_offsets
+from chartkit.formats.stepmania.writer import write
 
-__all__ = ["read", "with_offsets"]
+__all__ = ["read", "with_offsets", "write"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chartkit.formats.source import File
+from chartkit.formats.text import one_line
 
 MAX_TAGS = 100_000
 
@@ -60,4 +61,4 @@ class Msd:
 
 def escaped(text: str) -> str:
     """Text as a value. It is kept to one line, since a `#` that opened the next would end it."""
-    return re.sub(r"[\\:;#]|/(?=/)|(?<=/)/", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\:;#]|/(?=/)|(?<=/)/", r"\\\g<0>", one_line(text))

@@ -2,6 +2,7 @@
 
 from chartkit.difficulty import Tier
 from chartkit.formats.ini import read_ini
+from chartkit.formats.output import SIGNATURE
 from chartkit.formats.source import File
 
 SLOTS: dict[Tier, str] = {
@@ -12,7 +13,7 @@ SLOTS: dict[Tier, str] = {
     "expert": "Challenge",
 }
 # Opens the files in which a chart's description is its name, and not its author's.
-SIGNATURE = "// Written by chartkit"
+FIRST_LINE = f"// {SIGNATURE}"
 PACK_INI = b"[Group]\nVersion=1\nSyncOffset=NULL\n"
 _ITG_BIAS_S = 0.009
 

@@ -9,7 +9,7 @@ from chartkit.formats.draft import Draft, number, optional_number, preview_s, ti
 from chartkit.formats.source import File
 from chartkit.formats.stepmania.msd import Msd, Tag
 from chartkit.formats.stepmania.notes import LAYOUTS, read_tones, unjudged_in
-from chartkit.formats.stepmania.pack import SIGNATURE, SLOTS, bias_s
+from chartkit.formats.stepmania.pack import FIRST_LINE, SLOTS, bias_s
 from chartkit.formats.stepmania.timing import SPLIT_TAGS, Tags, TimingReader, on_row
 from chartkit.formats.text import quoted, shifted_decimal
 from chartkit.timing import MAX_BEATS, TempoMap, Warp
@@ -122,7 +122,7 @@ def read(file: File) -> Reading:
             own = _Timing(replace(timing.tempo_map, offset_s=offset_s), timing.fakes)
         tones, lines = read_tones(msd, tags["NOTES"], kind, unjudged_in(*own), draft)
         slot = _slot(simfile, tags)
-        name = msd.text(tags.get("DESCRIPTION")) if msd.string.startswith(SIGNATURE) else ""
+        name = msd.text(tags.get("DESCRIPTION")) if msd.string.startswith(FIRST_LINE) else ""
         level = optional_number(msd.text(tags.get("METER")))
         own_audio = file.audio(msd.text(tags.get("MUSIC")))
         chart = Chart(

@@ -112,6 +112,10 @@ class TimingReader:
     def _bpms(self) -> dict[Fraction, float]:
         """The tempos from beat 0 on."""
         bpms = self.values("BPMS")
+        if self.draft.format == "ssc":  # which has warps of its own, and plays any tempo
+            bpms = {
+                beat: _WARP_BPM if _WARP_BPM < bpm < 1e12 else bpm for beat, bpm in bpms.items()
+            }
         line = self.msd.line(self.tags["BPMS"]) if "BPMS" in self.tags else None
         if not any(0 < bpm <= _WARP_BPM for bpm in bpms.values()):
             if given := self.msd.text(self.tags.get("BPMS")):
