@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.stats import spearmanr
 
-from chartkit.stats import STRAIN, Row, StrainModel, group_rows, strain_level
+from chartkit.stats import Row, StrainModel, group_rows, strain_level, whole_level
 
 START = StrainModel(3.0, 0.5, 0.1, 3.0, 2.0, 0.9, 0.05)
 # No part of a row may make it easier, and a two-hour chart must not be twice a two-minute one.
@@ -44,7 +44,7 @@ def fit(charts: list[list[Row]], levels: np.ndarray) -> StrainModel:
 
 def agreement(folder: Path) -> str:
     charts, levels = levelled_charts(folder)
-    ours = np.array([max(round(strain_level(rows, STRAIN)), 1) for rows in charts])
+    ours = np.array([whole_level(rows) for rows in charts])
     return (
         f"{len(levels)} charts, rank correlation {spearmanr(ours, levels).statistic:.3f}, "
         f"mean miss {np.mean(abs(ours - levels)):.2f} levels"

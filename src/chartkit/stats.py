@@ -56,7 +56,7 @@ class Figures(Struct, frozen=True):
 
 def level(chart: Chart, timing: TempoMap) -> int:
     """The strain model's level, from 1 up, whatever the chart says of itself."""
-    return _whole(strain_level(rows_of(chart, timing)))
+    return whole_level(rows_of(chart, timing))
 
 
 def rows_of(chart: Chart, timing: TempoMap) -> list[Row]:
@@ -103,7 +103,7 @@ def figures(chart: Chart, timing: TempoMap) -> Figures:
     lanes = [sum(tone.quadrant == lane for tone in chart.tones) for lane in range(QUADRANTS)]
     repeats = sum(bool(rows[at - 1].lanes & rows[at].lanes) for at in range(1, len(rows)))
     return Figures(
-        level=_whole(strain_level(rows)),
+        level=whole_level(rows),
         notes=notes,
         rows=len(rows),
         length_s=length_s,
@@ -120,8 +120,8 @@ def figures(chart: Chart, timing: TempoMap) -> Figures:
     )
 
 
-def _whole(strain: float) -> int:
-    return max(round(strain), 1)
+def whole_level(rows: Sequence[Row]) -> int:
+    return max(round(strain_level(rows)), 1)
 
 
 def _share(part: float, whole: float) -> float:

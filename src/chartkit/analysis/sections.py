@@ -1,0 +1,126 @@
+"""A song's form: where its sections start, which repeat which, and how intense each is."""
+
+from itertools import pairwise
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+
+from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.barlines import Bars
+from chartkit.analysis.pitch import Partials
+from chartkit.analysis.spectra import MEL_BANDS, MEL_FPS, PITCH_FPS, Floats, Spectra
+
+_TIMBRE_BANDS = 16
+_MAX_BARS = 32
+_TYPICAL_S = 15.0
+# Costs are in units of one bar's mean squared distance from the song's mean sound.
+_SECTION_COST = 1.1
+_ODD_LENGTH_COST = 0.7
+_SAME_SECTION = 0.42  # where two bars at random are 1 apart
+_REMEMBERED = 64  # earlier sections that a new one is compared with, to keep the work linear
+
+
+class Passage(NamedTuple):
+    """A section, by the indices of its bars."""
+
+    start: int
+    end: int
+    label: str
+    intensity: float  # 0 to 1
+    repeats: int | None  # the first bar of the earlier section that is most like it
+
+
+class Form(NamedTuple):
+    passages: list[Passage]
+    sound: Floats  # (bars, features): two bars at random are a squared distance of 1 apart
+    energy: Doubles  # (bars,) the mean attack envelope
+    intensity: Doubles  # (bars,) 0 to 1
+
+
+def find_form(spectra: Spectra, attack: Floats, partials: Partials, bars: Bars) -> Form:
+    pool = np.repeat(np.eye(_TIMBRE_BANDS, dtype=np.float32), MEL_BANDS // _TIMBRE_BANDS, axis=0)
+    timbre = _standard(bars.means(spectra.mel @ pool, MEL_FPS))
+    rhythm = _standard(bars.means(attack, MEL_FPS, parts=8))
+    chroma = bars.means(partials.chroma, PITCH_FPS, parts=2)
+    harmony = _standard(chroma / (np.linalg.norm(chroma, axis=1, keepdims=True) + 0.1))
+    sound = np.hstack([0.4**0.5 * timbre, 0.2**0.5 * rhythm, 0.4**0.5 * harmony]) / np.float32(
+        2**0.5
+    )
+
+    energy = bars.means(attack, MEL_FPS)[:, 0].astype(np.float64)
+    fullness = bars.means(spectra.mel @ np.ones(MEL_BANDS, np.float32), MEL_FPS)[:, 0]
+    intensity = 0.6 * _of_top(fullness.astype(np.float64)) + 0.4 * _of_top(energy)
+
+    bar_s = max(float(np.median(np.diff(bars.lines_s))), 0.1)
+    edges = _edges(np.hstack([0.8**0.5 * timbre, 0.2**0.5 * rhythm]), bar_s)
+    return Form(_labelled(edges, sound, intensity), sound, energy, intensity)
+
+
+def _standard(features: Floats) -> Floats:
+    """Centred, with a mean squared length of about 1, unless the bars hardly differ."""
+    centred = features - features.mean(axis=0)
+    lengths = (centred**2).sum(axis=1)
+    # Silence at the ends lies far from all else, and would make the rest seem alike.
+    spread = float(np.minimum(lengths, np.percentile(lengths, 90)).mean())
+    least = 0.003 * float((features**2).sum(axis=1).mean()) + 1e-9
+    scaled: Floats = centred / max(spread, least) ** 0.5
+    return scaled
+
+
+def _of_top(values: Doubles) -> Doubles:
+    return np.minimum(values / max(float(np.percentile(values, 95)), 1e-9), 1.0)
+
+
+def _edges(features: Floats, bar_s: float) -> list[int]:
+    """The cheapest cut into sections: each steady in sound, and of a usual length if it can be."""
+    total = len(features)
+    sums = np.cumsum(np.vstack([np.zeros_like(features[:1]), features]), axis=0, dtype=np.float64)
+    lengths = np.arange(1, min(_MAX_BARS, total) + 1)
+    # The squared distances within a section are a constant less this gain.
+    gains = np.zeros((total + 1, len(lengths)))
+    for length in lengths:
+        gains[length:, length - 1] = ((sums[length:] - sums[:-length]) ** 2).sum(axis=1) / length
+    oddness = np.select([lengths % 8 == 0, lengths % 4 == 0, lengths % 2 == 0], [0, 0.3, 1], 1.5)
+    size = _SECTION_COST * (1 + 0.5 * np.log2(lengths * bar_s / _TYPICAL_S) ** 2)
+    costs = size + _ODD_LENGTH_COST * oddness - gains
+    # A song may start and end anywhere in a phrase.
+    costs[lengths, lengths - 1] -= _ODD_LENGTH_COST * oddness
+    costs[total] = size - gains[total]
+
+    best, came_from = np.zeros(total + 1), [0] * (total + 1)
+    for end in range(1, total + 1):
+        reach = min(end, len(lengths))
+        totals = best[end - reach : end][::-1] + costs[end, :reach]
+        choice = int(totals.argmin())
+        best[end], came_from[end] = totals[choice], end - choice - 1
+    edges = [total]
+    while edges[-1]:
+        edges.append(came_from[edges[-1]])
+    return edges[::-1]
+
+
+def _labelled(edges: list[int], sound: Floats, intensity: Doubles) -> list[Passage]:
+    passages: list[Passage] = []
+    labels = 0
+    for start, end in pairwise(edges):
+        nearest, nearest_distance = None, _SAME_SECTION
+        for earlier in passages[-_REMEMBERED:]:
+            shared, longer = sorted((end - start, earlier.end - earlier.start))
+            if 2 * shared < longer:
+                continue
+            apart = sound[start : start + shared] - sound[earlier.start : earlier.start + shared]
+            distance = float(np.vdot(apart, apart)) / shared
+            if distance < nearest_distance:
+                nearest, nearest_distance = earlier, distance
+        label = nearest.label if nearest else _label(labels)
+        labels += nearest is None
+        level = round(float(intensity[start:end].mean()), 2)
+        passages.append(Passage(start, end, label, level, nearest.start if nearest else None))
+    return passages
+
+
+def _label(index: int) -> str:
+    """A to Z, then A2 to Z2, and so on."""
+    lap, letter = divmod(index, len(ascii_uppercase))
+    return ascii_uppercase[letter] + (str(lap + 1) if lap else "")

@@ -1,0 +1,71 @@
+"""How much each slot asks for a row, at each difficulty."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.barlines import Ints
+from chartkit.analysis.evidence import at_times
+from chartkit.analysis.song import Analysis
+from chartkit.compose.kin import find_kin
+from chartkit.compose.slots import Slots, find_slots, level_db_at
+from chartkit.compose.taste import TASTES, chance
+from chartkit.difficulty import TIERS, Tier
+
+PHRASE_BARS = 4
+_ATTACK_POWER = 0.25
+_ENERGY_POWER = 0.6
+_EVENNESS = 0.0
+_SEED_SPREAD = 0.12
+
+
+class Sheet(NamedTuple):
+    """What all difficulties are composed on. Arrays have an entry for each slot."""
+
+    analysis: Analysis
+    slots: Slots
+    likelihood: Doubles  # (tiers, slots)
+    attack: Doubles
+    kin: Ints  # for each bar
+    unit: Ints  # shared by the slots in the same place of bars that are kin
+    phrase_bar: Ints  # for each bar: how far into its section it lies
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Sheet":
+        slots = find_slots(analysis)
+        likelihood = np.array([at_times(row, slots.time_s) for row in analysis.note_likelihood])
+        attack = np.maximum.reduce(
+            [at_times(analysis.attack, slots.time_s + lag_s) for lag_s in (-0.01, 0.0, 0.015)]
+        )
+        strength = likelihood[2:].mean(axis=0) * np.sqrt(np.minimum(attack, 1.0))
+        kin = find_kin(slots, strength, analysis.form)
+        places = kin[slots.bar] * (slots.bar_ticks.max() + 1) + slots.place
+        unit = np.unique(places, return_inverse=True)[1]
+        phrase_bar = np.concatenate([np.arange(p.end - p.start) for p in analysis.form.passages])
+        return cls(analysis, slots, likelihood, attack, kin, unit, phrase_bar)
+
+    def pooled(self, values: Doubles, among: Ints | slice = slice(None)) -> Doubles:
+        """Each value as the mean of its unit. `among` says which slots the values are for."""
+        unit = self.unit[among]
+        return np.bincount(unit, values)[unit] / np.bincount(unit)[unit]
+
+    def presence(self) -> Doubles:
+        """How plainly a sound starts on each slot: from 1 up, it may carry a row."""
+        busiest = self.likelihood[-2:].max(axis=0)
+        notes = busiest / max(float(np.percentile(busiest, 95)), 1e-6)
+        own = np.sqrt(notes * np.minimum(self.attack, 1.0)) / 0.2
+        own *= np.interp(level_db_at(self.analysis, self.slots.time_s), (-45, -30), (0.5, 1))
+        return np.minimum(self.pooled(own), 2 * own) * self.slots.is_open
+
+    def scores(self, tier: Tier, seed: int) -> Doubles:
+        slots, taste, energy = self.slots, TASTES[tier], self.analysis.form.energy
+        own = (self.likelihood[TIERS.index(tier)] + 0.01) * (self.attack + 0.02) ** _ATTACK_POWER
+        own *= energy[slots.bar] ** _ENERGY_POWER
+        own *= taste.off_pulse**slots.depth
+        score = self.pooled(own)
+        luck = chance(seed, "rhythm", int(self.unit.max()) + 1)[self.unit]
+        score *= 1 + _SEED_SPREAD * (luck - 0.5)
+        ends_phrase = self.phrase_bar[slots.bar] % PHRASE_BARS == PHRASE_BARS - 1
+        score[ends_phrase & (2 * slots.place > slots.bar_ticks[slots.bar])] *= taste.phrase_rest
+        return score
