@@ -32,7 +32,8 @@ def act(source):
         case "slow":
             time.sleep(0.2)
         case "writing":
-            with atomic_file(source.path.with_suffix(".out"), force=True):
+            with atomic_file(source.path.with_suffix(".out"), force=True) as file:
+                os.write(file.fileno(), b"half")
                 wait_for(lambda: False)
         case "stuck":  # the first time only, and it tells whose child it is
             if not source.path.exists():

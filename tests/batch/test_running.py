@@ -72,7 +72,7 @@ def test_a_folder_is_a_batch_even_with_one_job_and_an_error_with_none():
 def test_workers_end_with_their_parent_and_leave_no_partial_file(stop):
     arguments = start_arguments("writing-1", "writing-2", "writing-3", "-j2")
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as parent:
-        wait_for(lambda: len(list(Path().glob(".chartkit-*"))) == 2)
+        wait_for(lambda: [path.read_bytes() for path in Path().iterdir()] == [b"half"] * 2)
         parent.send_signal(getattr(signal, stop))
         # The workers hold this pipe too, so it closes only when all have ended.
         _, messages = parent.communicate(timeout=30)

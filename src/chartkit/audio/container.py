@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -52,8 +53,11 @@ def read_header(path: Path) -> Header:
         tick_s = stream.time_base or 0
         start_s = float((stream.start_time or 0) * tick_s)
         length_s = float((stream.duration or 0) * tick_s or (container.duration or 0) / 1e6)
-        if length_s > MAX_DURATION_S:
-            probe_duration_s(path)  # headers overstate, so count before refusing
+        if length_s > MAX_DURATION_S:  # headers overstate, so look for sound past the limit
+            with suppress(av.FFmpegError):
+                container.seek(round((start_s + MAX_DURATION_S) * 1e6))
+                for packet in islice(packets(container), 2000):
+                    check_length(float((packet.pts or 0) * tick_s) - start_s, path)
         guessed = demuxer in UNSTAMPED and not start_s  # an MP3 with a header starts after 0
         return Header(
             demuxer=demuxer,

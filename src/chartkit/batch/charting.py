@@ -20,6 +20,7 @@ class Request(NamedTuple):
     title: str | None
     artist: str | None
     formats: tuple[str, ...]
+    options: exports.ExportOptions
     force: bool
 
 
@@ -40,11 +41,18 @@ class Charted(NamedTuple):
     warnings: tuple[str, ...]
 
 
+def is_song(path: Path) -> bool:
+    """Whether a file met in a folder should be charted."""
+    return audio.is_audio(path) and not exports.is_packaged_audio(path)
+
+
 def chart_song(target: Target, request: Request) -> Charted:
     target.path.stat()  # a chart left behind does not make a missing song done
     name, kept = _existing_chart(target, force=request.force)
     path = _chart_path(target, name)
-    wanted = {f: exports.export_path(f, target.folder, name) for f in request.formats}
+    wanted = {
+        f: exports.export_path(f, target.folder, name, request.options) for f in request.formats
+    }
     wanted.pop("chartkit", None)  # that is the chart itself
     missing = [f for f, file in wanted.items() if request.force or not file.exists()]
 
@@ -76,7 +84,14 @@ def chart_song(target: Target, request: Request) -> Charted:
 
     exported = []
     for format in missing:
-        export = exports.export(chart_set, format, target.folder, name=name, force=request.force)
+        export = exports.export(
+            chart_set,
+            format,
+            target.folder,
+            name=name,
+            force=request.force,
+            options=request.options,
+        )
         exported.append(export.path)
         if export.losses:
             warnings.append(f"{format}: {export.loss_line}")

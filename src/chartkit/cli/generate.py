@@ -9,11 +9,11 @@ import click
 from chartkit import exports, formats
 from chartkit.cli.batching import Batch, batch_options
 from chartkit.cli.composing import composing_options
+from chartkit.cli.export import export_options
 from chartkit.cli.options import timing_options
 from chartkit.compose.settings import Settings
 from chartkit.errors import printable
 from chartkit.hints import NO_HINTS, Hints
-from chartkit.timing import TempoMap
 
 if TYPE_CHECKING:
     from chartkit.batch.charting import Charted
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 @click.command("generate", short_help="Chart songs in five difficulties.")
 @click.argument(
-    "inputs", nargs=-1, required=True, metavar="AUDIO|DIR...", type=click.Path(path_type=Path)
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="AUDIO|DIR...",
+    type=click.Path(readable=False, path_type=Path),
 )
 @click.option(
     "--out",
@@ -48,6 +52,7 @@ if TYPE_CHECKING:
     help="Use this chart's tempo map.",
 )
 @composing_options(seed_help="Another seed gives another chart.")
+@export_options
 @batch_options
 def command(
     inputs: tuple[Path, ...],
@@ -59,26 +64,26 @@ def command(
     hints: Hints,
     timing_from: Path | None,
     settings: Settings,
+    options: exports.ExportOptions,
     batch: Batch,
 ) -> None:
     """Chart songs in five difficulties: song.ogg gives song.chart.json.
 
     A chart that exists is kept, so the same command carries on where a stopped run left off.
     """
-    from chartkit.audio import is_audio
-    from chartkit.batch.charting import Request, chart_song
+    from chartkit.batch.charting import Request, chart_song, is_song
     from chartkit.batch.debris import sweeping
     from chartkit.batch.targets import place_outputs
 
     if timing_from and hints != NO_HINTS:
         raise click.UsageError("--timing-from gives the whole tempo map; it takes no timing option")
-    sources = batch.find(inputs, is_audio, "audio files", skip=out)
+    sources = batch.find(inputs, is_song, "audio files", skip=out)
     if len(sources) > 1 and (title or timing_from):
         option = "--title" if title else "--timing-from"
         raise click.UsageError(f"{option} is for one song, and there are {len(sources)}")
     timing = formats.load(timing_from).timing if timing_from else None
     unique_formats = tuple(dict.fromkeys(export_formats))
-    request = Request(hints, settings, timing, title, artist, unique_formats, force)
+    request = Request(hints, settings, timing, title, artist, unique_formats, options, force)
 
     targets = place_outputs(sources, out, lambda path: path.stem)
     with sweeping(target.folder for target in targets):
@@ -105,12 +110,14 @@ def _describe(charted: "Charted") -> dict[str, Any]:
 
 
 def _show(song: Path, charted: "Charted", *, in_full: bool) -> None:
+    from chartkit.retime import summary
+
     written = charted.exported
     if not (charted.doubt and charted.timing):
         _say(f"Kept {charted.chart_path}, which already exists; --force replaces it", err=True)
     elif in_full:
         written = (charted.chart_path, *written)
-        _say(f"{song}: {_tempo(charted.timing)}, confidence {charted.doubt.confidence:.2f}")
+        _say(f"{song}: {summary(charted.timing)}, confidence {charted.doubt.confidence:.2f}")
         _say(f"  {'difficulty':<10} {'notes':>6} {'level':>6}")
         for name, notes, level in charted.difficulties:
             _say(f"  {name:<10} {notes:>6} {level:>6}")
@@ -121,18 +128,9 @@ def _show(song: Path, charted: "Charted", *, in_full: bool) -> None:
     else:
         counts = "/".join(str(notes) for _, notes, _ in charted.difficulties)
         levels = "/".join(str(level) for _, _, level in charted.difficulties)
-        _say(f"{charted.chart_path}: {_tempo(charted.timing)}, notes {counts}, levels {levels}")
+        _say(f"{charted.chart_path}: {summary(charted.timing)}, notes {counts}, levels {levels}")
     for path in written:
         _say(f"Wrote {path}")
-
-
-def _tempo(timing: TempoMap) -> str:
-    bpms = [tempo.bpm for tempo in timing.tempos]
-    tempo = f"{bpms[0]:g} BPM"
-    if len(bpms) > 1:
-        tempo = f"{min(bpms):.4g} to {max(bpms):.4g} BPM ({len(bpms)} tempos)"
-    metre = timing.metre_at(0)
-    return f"{tempo}, {metre.numerator}/{metre.denominator}, offset {timing.offset_s:.3f} s"
 
 
 def _say(text: str, *, err: bool = False) -> None:
