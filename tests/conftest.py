@@ -1,3 +1,6 @@
+import os
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -9,3 +12,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool that a test can lack, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CHARTKIT_NO_SKIPS"):
+        report.outcome = "failed"
+    return report

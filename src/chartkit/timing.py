@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from chartkit.errors import ChartkitError
@@ -132,6 +132,14 @@ class TempoMap:
 
     def bpm_at(self, beat: Fraction | float) -> float:
         return self.tempos[max(bisect_right(self.tempos, beat, key=lambda t: t.beat) - 1, 0)].bpm
+
+    def main_bpm(self, duration_s: float) -> float:
+        """The median tempo, by time, from the start of the audio to `duration_s`."""
+        changes_s = self.seconds_of(tempo.beat for tempo in self.tempos[1:])
+        edges_s = [min(max(time_s, 0), duration_s) for time_s in (0, *changes_s, duration_s)]
+        spans = sorted(zip((tempo.bpm for tempo in self.tempos), pairwise(edges_s), strict=True))
+        totals_s = list(accumulate(end_s - start_s for _, (start_s, end_s) in spans))
+        return spans[bisect_left(totals_s, totals_s[-1] / 2)][0]
 
     def metre_at(self, beat: Fraction | float) -> Metre:
         return self.metres[self._metre_index(beat)]

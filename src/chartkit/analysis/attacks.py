@@ -8,7 +8,7 @@ from chartkit.analysis.spectra import FLUX_FPS, Floats, Spectra
 Doubles = NDArray[np.float64]
 
 # Frame n of the envelope peaks for a sound that starts at n / FLUX_FPS - ATTACK_LAG_S.
-ATTACK_LAG_S = 0.0
+ATTACK_LAG_S = -0.001
 
 
 def attack_strength(spectra: Spectra) -> Floats:

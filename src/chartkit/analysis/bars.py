@@ -9,7 +9,7 @@ from chartkit.analysis.evidence import Evidence, at_times
 from chartkit.analysis.spectra import Floats
 
 # Pulses in a bar, with what each costs for every pulse: the rarer, the better it must fit.
-BAR_COSTS = {4: 0.0, 3: 0.03, 2: 0.25, 5: 0.12, 7: 0.12}
+BAR_COSTS = {4: 0.0, 3: 0.03, 2: 0.7, 5: 0.12, 7: 0.12}
 COMPOUND_BAR_COSTS = {**BAR_COSTS, 2: -0.03}
 SHORT_BAR_COST = 16.0
 METRE_CHANGE_COST = 24.0

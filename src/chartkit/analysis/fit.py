@@ -117,10 +117,9 @@ def _tempos(beats_s: Doubles, first_bar: int, pulse_beats: Fraction) -> tuple[Te
         )
         for start, end in pairwise(changes)
     ]
-    # The first tempo holds before its own beat too, so it can stand at beat 0 where that is in it.
-    if len(tempos) == 1 or tempos[1].beat > 0:
-        tempos[0] = Tempo(ZERO, tempos[0].bpm)
-    return tuple(tempos)
+    # The first tempo holds before its own beat too, so it need not stand ahead of the audio.
+    first_beat = min(ZERO, tempos[1].beat - pulse_beats) if len(tempos) > 1 else ZERO
+    return (Tempo(first_beat, tempos[0].bpm), *tempos[1:])
 
 
 def _metres(bars: list[Bar], pulse_beats: Fraction) -> tuple[Metre, ...]:

@@ -10,7 +10,7 @@ import click
 from chartkit.hints import Hints
 
 
-def _parse_metre(
+def parse_metre(
     _context: click.Context, _option: click.Parameter, text: str | None
 ) -> tuple[int, int] | None:
     if text is None:
@@ -27,7 +27,7 @@ def timing_options(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--near-bpm", type=float, help="Roughly the tempo, which may still vary.")
     @click.option("--offset", type=float, metavar="SECONDS", help="The time of the first bar line.")
     @click.option(
-        "--metre", "--meter", callback=_parse_metre, metavar="N/D", help="4/4, 3/4, 6/8, ..."
+        "--metre", "--meter", callback=parse_metre, metavar="N/D", help="4/4, 3/4, 6/8, ..."
     )
     @functools.wraps(function)
     def with_hints(

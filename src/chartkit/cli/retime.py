@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from chartkit.cli.naming import naming
-from chartkit.cli.options import _parse_metre
+from chartkit.cli.options import parse_metre
 from chartkit.errors import ChartkitError, printable
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _parse_fraction(
     metavar="BEATS",
     help="Move the bar lines later; earlier if < 0. Notes stay on their sounds.",
 )
-@click.option("--metre", "--meter", callback=_parse_metre, metavar="N/D", help="Set the metre.")
+@click.option("--metre", "--meter", callback=parse_metre, metavar="N/D", help="Set the metre.")
 @click.option(
     "--from-bar",
     type=click.IntRange(1, 1_000_000),
