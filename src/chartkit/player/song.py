@@ -1,4 +1,4 @@
-"""The song that `chartkit play` serves, read again whenever its chart is saved."""
+"""The song that `chartkit play` serves, read again whenever its chart or its audio is saved."""
 
 import hashlib
 import threading
@@ -25,7 +25,7 @@ class Song:
         self._load = load
         self._lock = threading.Lock()
         self._error = ""
-        self._stamp = _stamp(path)
+        self._stamps = {path: _stamp(path)}
         self._take(load(path))
 
     @property
@@ -57,9 +57,9 @@ class Song:
         return encode(stereo.samples, stereo.rate_hz, ".wav")
 
     def _refresh(self) -> None:
-        if (stamp := _stamp(self._path)) == self._stamp:
+        if (stamps := {path: _stamp(path) for path in self._stamps}) == self._stamps:
             return
-        self._stamp = stamp
+        self._stamps = stamps
         try:
             self._take(self._load(self._path))
         except (ChartkitError, OSError) as error:
@@ -75,8 +75,9 @@ class Song:
         for chart, fields in zip(chart_set.charts, file["charts"], strict=True):
             ref = chart_set.audio_of(chart)
             if ref and (found := formats.find_audio(ref)):
+                stamp = self._stamps[found] = _stamp(found)
                 # A new URL is what tells the page to load the audio again.
-                mark = hashlib.sha256(repr((found, _stamp(found))).encode()).hexdigest()[:16]
+                mark = hashlib.sha256(repr((found, stamp)).encode()).hexdigest()[:16]
                 audio[f"audio/{mark}"] = fields.get("audio", file["audio"]), ref
         self._file = file
         self._audio: dict[str, tuple[str, AudioRef]] = audio

@@ -17,7 +17,7 @@ export class SongClock {
   #running = false;
   #tickedAtMs = 0;
   #playheadMs = NaN;
-  #anchor = { timeMs: 0, atMs: 0, heard: false };
+  #anchor = { timeMs: 0, atMs: 0, sure: false };
   #coastMs = MIN_COAST_MS;
   #snapping = true;
 
@@ -40,7 +40,7 @@ export class SongClock {
   resume(nowMs) {
     this.#running = this.#snapping = true;
     this.#tickedAtMs = nowMs;
-    this.#anchor = { timeMs: this.timeMs, atMs: nowMs, heard: false };
+    this.#anchor = { timeMs: this.timeMs, atMs: nowMs, sure: false };
   }
 
   /** @param {number} nowMs */
@@ -55,14 +55,17 @@ export class SongClock {
    * @param {number} atMs its timestamp or, if it has none, the time of polling
    */
   read(playheadMs, atMs) {
-    if (!this.#running || playheadMs === this.#playheadMs) return;
+    const isNew = playheadMs !== this.#playheadMs;
     this.#playheadMs = playheadMs;
+    if (!isNew || !this.#running) return;
     // The nearest lap: only a jump back of more than half the loop is the loop coming round.
     const laps = this.#loopMs && Math.round((this.timeAt(atMs) - playheadMs) / this.#loopMs);
     const timeMs = playheadMs + laps * this.#loopMs;
     const stepMs = (timeMs - this.#anchor.timeMs) / this.#rate;
-    this.#coastMs = Math.max(MIN_COAST_MS, 1.2 * stepMs);
-    this.#anchor = { timeMs, atMs, heard: true };
+    const ageMs = Math.max(this.#tickedAtMs - atMs, 0);
+    this.#coastMs = ageMs + Math.max(MIN_COAST_MS, 1.2 * stepMs);
+    // After frames have frozen, a polled reading may be a whole step stale: snap to the next one too.
+    this.#anchor = { timeMs, atMs, sure: atMs - this.#tickedAtMs < MIN_COAST_MS };
   }
 
   /**
@@ -75,12 +78,13 @@ export class SongClock {
     const stalled = sinceMs > this.#coastMs;
     const targetMs = this.#anchor.timeMs + Math.min(sinceMs, this.#coastMs) * this.#rate;
     const gapMs = targetMs - this.timeAt(nowMs);
-    this.#snapping ||= stalled || Math.abs(gapMs) > SNAP_MS;
+    const lost = stalled || !this.#anchor.sure;
+    this.#snapping ||= lost || Math.abs(gapMs) > SNAP_MS;
 
     const keptShare = this.#snapping ? 0 : 0.5 ** ((nowMs - this.#tickedAtMs) / HALF_LIFE_MS);
     // Where the audio is behind, the clock stands until the audio has caught up.
     this.timeMs = Math.max(this.timeMs, targetMs - gapMs * keptShare);
-    if (this.#anchor.heard && !stalled && targetMs >= this.timeMs) this.#snapping = false;
+    if (!lost && targetMs >= this.timeMs) this.#snapping = false;
     this.#tickedAtMs = nowMs;
     return this.timeMs;
   }

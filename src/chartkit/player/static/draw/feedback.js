@@ -37,6 +37,8 @@ const SLANTED = { slanted: true };
 export class Feedback {
   /** @type {{event: RoundEvent, bornMs: number}[]} */
   #shown = [];
+  /** @type {import("../core/round.js").Round | null} */
+  #round = null;
 
   /**
    * @param {Pen} pen
@@ -45,13 +47,12 @@ export class Feedback {
    * @param {boolean} calm with reduced motion, things fade where they are
    */
   draw(pen, { round, count }, nowMs, calm) {
-    this.#shown.push(
-      ...round
-        .takeEvents()
-        .slice(-MOST_SHOWN)
-        .map((event) => ({ event, bornMs: nowMs })),
+    const kept = this.#shown.filter(
+      ({ bornMs }) => round === this.#round && nowMs - bornMs < WORD_MS,
     );
-    this.#shown = this.#shown.filter(({ bornMs }) => nowMs - bornMs < WORD_MS).slice(-MOST_SHOWN);
+    const born = round.takeEvents().map((event) => ({ event, bornMs: nowMs }));
+    this.#shown = [...kept, ...born].slice(-MOST_SHOWN);
+    this.#round = round;
     for (const { event, bornMs } of this.#shown) drawEvent(pen, event, nowMs - bornMs, calm);
 
     const last = this.#shown.findLast(({ event }) => event.kind === "verdict");

@@ -9,7 +9,6 @@ import {
   GOLD,
   keepSharp,
   label,
-  line,
   penOf,
   picture,
   pointIn,
@@ -162,10 +161,6 @@ function drawX2(pen, quadrant, spans, timeMs) {
   pen.globalCompositeOperation = "screen";
   pen.fillRect(0, 0, x, y);
   pen.globalCompositeOperation = "source-over";
-  for (const end of [
-    [x, 0],
-    [0, y],
-  ])
-    line(pen, [0, 0], end, 0.006, tint(GOLD, 66, alpha));
+
   label(pen, "X2", [0.62 * x, 0.17 * y], 0.19, tint(GOLD, 70, alpha), { slanted: true });
 }

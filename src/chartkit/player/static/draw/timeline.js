@@ -1,9 +1,24 @@
 // The author's timeline: how dense the chart is over the song, with X2 windows and sections.
 
+import { countLeading } from "../core/track.js";
 import { GOLD, keepSharp, penOf, tint } from "./paint.js";
 
-const COLUMN_PX = 6;
-const LEAST_COLUMN_MS = 500;
+const LEAST_COLUMN_PX = 4;
+
+/**
+ * Tones a millisecond, in columns of whole bars.
+ * @param {import("../core/track.js").Track} track
+ * @param {number} barsPerColumn
+ */
+function densities({ bars_ms, duration_ms, tones }, barsPerColumn) {
+  const before = (/** @type {number} */ timeMs) =>
+    countLeading(tones, (tone) => tone.time_ms < timeMs);
+  const edgesMs = bars_ms.filter((_, bar) => bar % barsPerColumn === 0);
+  return edgesMs.map((fromMs, column) => {
+    const toMs = edgesMs[column + 1] ?? duration_ms;
+    return { fromMs, toMs, density: (before(toMs) - before(fromMs)) / (toMs - fromMs) || 0 };
+  });
+}
 
 export class Timeline {
   #canvas;
@@ -24,23 +39,19 @@ export class Timeline {
     const pen = penOf(this.#canvas);
     const px = width / clientWidth;
     const xOf = (/** @type {number} */ timeMs) => (timeMs / track.duration_ms) * width;
-    const columns = Math.ceil(
-      Math.min(clientWidth / COLUMN_PX, track.duration_ms / LEAST_COLUMN_MS),
+    const columns = densities(
+      track,
+      Math.ceil((track.bars_ms.length * LEAST_COLUMN_PX) / clientWidth),
     );
-    const columnPx = width / columns;
-    const counts = Array(columns).fill(0);
-    for (const { time_ms } of track.tones) {
-      const column = Math.floor(xOf(time_ms) / columnPx);
-      if (column in counts) counts[column]++;
-    }
-    const most = Math.max(...counts, 1);
+    const most = Math.max(...columns.map(({ density }) => density));
 
     pen.clearRect(0, 0, width, height);
-    counts.forEach((count, column) => {
-      const tall = (count / most) * (height - 19 * px);
-      pen.fillStyle = tint(250 + (80 * count) / most, 70);
-      pen.fillRect(column * columnPx, height - 4 * px - tall, columnPx - px, tall);
-    });
+    for (const { fromMs, toMs, density } of columns) {
+      const share = density / most || 0;
+      const tall = share * (height - 19 * px);
+      pen.fillStyle = tint(230 + 95 * share, 70, 0.85);
+      pen.fillRect(xOf(fromMs), height - 4 * px - tall, xOf(toMs - fromMs) - px, tall);
+    }
     pen.fillStyle = tint(GOLD);
     for (const { start_ms, end_ms } of track.x2) {
       pen.fillRect(xOf(start_ms), height - 3 * px, xOf(end_ms - start_ms), 3 * px);

@@ -38,6 +38,7 @@ export class Playback {
 
   /** @param {number} nowMs */
   pause(nowMs) {
+    this.tick(nowMs);
     this.playing = false;
     this.clock.pause(nowMs);
     this.#deck.stop();

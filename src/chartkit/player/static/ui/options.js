@@ -28,9 +28,11 @@ export function showOptions() {
     setText(`${id}-value`, `${settings.speed.toFixed(1)}×`);
   }
   const { clickMs, drawMs } = settings.delays;
-  const audio = clickMs === null ? "Audio not measured" : `Audio ${signedMs(clickMs)}`;
-  for (const id of ["delays", "calibration-delays"])
-    setText(id, `${audio} · video ${signedMs(drawMs)}`);
+  const delays =
+    clickMs === null && !drawMs
+      ? "Not calibrated"
+      : `Audio ${signedMs(clickMs ?? 0)} · video ${signedMs(drawMs)}`;
+  for (const id of ["delays", "calibration-delays"]) setText(id, delays);
 }
 
 /** @param {import("./settings.js").Key[]} keys */

@@ -21,7 +21,7 @@ export function fillResults({ round: { judge, track, autoplay, spirits }, isFair
   setText("total", judge.total);
   setText(
     "sum",
-    `${judge.points.toLocaleString("en")} points + ${judge.fans} fans × ${RULES.pointsPerFan}`,
+    `${judge.points.toLocaleString("en")} + ${judge.fans} fans × ${RULES.pointsPerFan}`,
   );
   setText("results-fans", judge.fans);
   setText("results-accuracy", percent(judge.accuracy));
