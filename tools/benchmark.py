@@ -18,6 +18,7 @@ from statistics import median
 from typing import NamedTuple
 
 CHARTKIT = Path(sys.executable).with_name("chartkit")
+PACKAGE = Path(find_spec("chartkit").origin).parent
 BATCH_SONGS = 40
 LINTED_CHARTS = 1000
 MIX_S = 30 * 60
@@ -126,11 +127,10 @@ def generate_rows(song: Path, scratch: Path) -> Iterator[Row]:
 
 
 def first_run_rows(song: Path, scratch: Path) -> Iterator[Row]:
-    package = Path(find_spec("chartkit").origin).parent
     firsts, laters = [], []
     for number in range(3):
         home = scratch / str(number)
-        shutil.copytree(package, home / "chartkit", ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(PACKAGE, home / "chartkit", ignore=shutil.ignore_patterns("__pycache__"))
         compileall.compile_dir(home, quiet=1)  # as pip does
         fresh = os.environ | dict.fromkeys(("PYTHONPATH", "HOME", "XDG_CACHE_HOME"), str(home))
         firsts.append(measure(*generating(song, scratch), environment=fresh))
@@ -226,6 +226,7 @@ def main() -> None:
     parser.add_argument("song", type=Path, help="a full-quality song of about three minutes")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     arguments = parser.parse_args()
+    compileall.compile_dir(PACKAGE, quiet=1)  # as pip does, except in an editable install
     print("| Work | Measured | Baseline | Ratio | Target |\n|---|---|---|---|---|")
     for name in arguments.rows:
         with tempfile.TemporaryDirectory() as scratch:

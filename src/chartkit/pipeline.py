@@ -2,14 +2,14 @@
 
 import logging
 import os
-import threading
-from contextlib import suppress
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from chartkit import audio
 from chartkit.chart import AudioRef, ChartSet
 from chartkit.compose.settings import DEFAULTS, Settings
 from chartkit.errors import ChartkitError, printable
@@ -18,6 +18,8 @@ from chartkit.timing import TempoMap
 
 if TYPE_CHECKING:
     from chartkit.analysis.song import Analysis
+
+_LATER_STAGES = ("analysis.fit", "analysis.song", "compose.composer")
 
 
 class Song(NamedTuple):
@@ -53,25 +55,18 @@ def generate(
 
 
 def listen(path: Path, *, hints: Hints = NO_HINTS, timing: TempoMap | None = None) -> Song:
-    from chartkit.audio import decode
-
-    # FFmpeg decodes without Python's lock, so the rest of the program loads meanwhile.
-    loader = threading.Thread(target=_load_later_stages)
-    loader.start()
-    try:
-        audio = decode(path)
-    finally:
-        loader.join()
+    first_song = f"chartkit.{_LATER_STAGES[-1]}" not in sys.modules
+    decoded = audio.decode_while(path, _load_later_stages) if first_song else audio.decode(path)
 
     from chartkit.analysis import song
 
     try:
-        analysis = song.analyze(audio.samples, hints=hints, timing=timing)
+        analysis = song.analyze(decoded.samples, hints=hints, timing=timing)
     except ChartkitError as error:
         raise ChartkitError(error.cause, path) from error
-    ref = AudioRef(path.absolute().as_posix(), audio.sha256, round(audio.duration_s, 6))
-    title = audio.title or os.fsencode(path.stem).decode(errors="replace")
-    return Song(analysis, ref, title, audio.artist, audio.warnings)
+    ref = AudioRef(path.absolute().as_posix(), decoded.sha256, round(decoded.duration_s, 6))
+    title = decoded.title or os.fsencode(path.stem).decode(errors="replace")
+    return Song(analysis, ref, title, decoded.artist, decoded.warnings)
 
 
 def chart(
@@ -89,10 +84,9 @@ def chart(
 
 
 def _load_later_stages() -> None:
-    with suppress(Exception):  # it is raised again where the stage is used
-        import_module("chartkit.analysis.network").session()
-        for stage in ("analysis.fit", "analysis.song", "compose.composer"):
-            import_module(f"chartkit.{stage}")
+    import_module("chartkit.analysis.network").session()
+    for stage in _LATER_STAGES:
+        import_module(f"chartkit.{stage}")
 
 
 def _logged(song: Song) -> Song:

@@ -3,13 +3,23 @@ import os
 import struct
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from chartkit.audio import container, decode, decode_stereo, probe_duration_s, reading
-from chartkit.audio.decoding import RATE_HZ
+from chartkit.audio import (
+    RATE_HZ,
+    container,
+    decode,
+    decode_stereo,
+    decode_while,
+    graph,
+    probe_duration_s,
+    reading,
+)
 from chartkit.errors import ChartkitError
 from tests.audio.files import CLICKS_S, DURATION_S, click_errors_ms, clicks, clicks_file, encoded
 
@@ -102,6 +112,22 @@ def test_a_truncated_file_gives_what_is_there_and_says_so(put, kind):
     assert 6 < audio.duration_s < 7.3
     assert_on_time(audio, CLICKS_S[:6])
     assert [warning.partition(":")[0] for warning in audio.warnings] == ["truncated"]
+
+
+@pytest.mark.parametrize("links", [1, 2])
+def test_decoding_ahead_gives_the_same_samples(put, links):
+    path, calls = put("a.ogg", clicks_file("ogg") * links), []
+    ahead = decode_while(path, lambda: calls.append("meanwhile"))
+    np.testing.assert_array_equal(ahead.samples, decode(path).samples)
+    assert calls == ["meanwhile"]
+
+
+def test_decoding_ahead_stops_when_the_caller_fails(put, monkeypatch):
+    monkeypatch.setattr(graph, "_BLOCK_FRAMES", 100)  # so that the queue fills
+    threads = threading.active_count()
+    with pytest.raises(ZeroDivisionError):
+        decode_while(put("a.wav", clicks_file("wav")), lambda: time.sleep(0.05) or 1 / 0)
+    assert threading.active_count() == threads
 
 
 def test_an_inverted_channel_gives_the_same_samples(put):
@@ -238,7 +264,7 @@ def test_a_missing_file_a_folder_and_a_pipe_are_refused(tmp_path):
 
 
 def test_over_two_hours_is_refused_before_decoding(put, monkeypatch):
-    monkeypatch.delattr(reading, "regular_blocks")
+    monkeypatch.delattr(reading, "regular_frames")
     path = put("a.wav", encoded(np.zeros((7201 * 100, 1)), 100, "wav"))
     with pytest.raises(ChartkitError, match="two hours"):
         decode(path)

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from chartkit.audio import decode, encode, ogg_vorbis_bytes
-from chartkit.audio.decoding import RATE_HZ
+from chartkit.audio import RATE_HZ, decode, encode, ogg_vorbis_bytes
 from chartkit.errors import ChartkitError
 from tests.audio.files import CLICKS_S, click_errors_ms, clicks, clicks_file
 

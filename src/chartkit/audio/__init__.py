@@ -3,6 +3,7 @@
 Time 0 is the first sample that FFmpeg decodes, as it is in a browser.
 """
 
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AUDIO_SUFFIXES",
+    "RATE_HZ",
     "Audio",
     "Stereo",
     "decode",
     "decode_stereo",
+    "decode_while",
     "encode",
     "is_audio",
     "ogg_vorbis_bytes",
@@ -25,6 +28,7 @@ __all__ = [
     "sha256_of",
 ]
 
+RATE_HZ = 24_000  # of the samples that `decode` gives
 AUDIO_SUFFIXES = frozenset(
     {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".wma"}
 )
@@ -33,6 +37,19 @@ _MODULE_OF = {
     **dict.fromkeys(("Audio", "Stereo", "decode", "decode_stereo"), "decoding"),
     **dict.fromkeys(("encode", "ogg_vorbis_bytes"), "encoding"),
 }
+
+
+def decode_while(path: Path, meanwhile: Callable[[], object]) -> "Audio":
+    """`decode`, on another core while this thread calls `meanwhile` and loads numpy."""
+    from chartkit.audio.container import read_header
+    from chartkit.audio.graph import regular_frames, running_ahead
+
+    header = read_header(path)
+    with running_ahead(regular_frames(path, header, RATE_HZ)) as frames:
+        meanwhile()
+        from chartkit.audio.decoding import finish_decoding
+
+        return finish_decoding(path, header, frames)
 
 
 def is_audio(path: Path) -> bool:

@@ -16,6 +16,7 @@ from chartkit.audio import ogg
 from chartkit.errors import ChartkitError
 
 MAX_DURATION_S = 2 * 60 * 60
+MIN_GAP_S = 0.03  # time stamps jitter by less
 # Frames follow each other with no time stamps, and the length is a guess unless a header has it.
 UNSTAMPED = ("mp3", "aac")
 

@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
-from chartkit.audio import sha256_of
+from chartkit.audio import RATE_HZ, sha256_of
 from chartkit.audio.container import Header, read_header
 from chartkit.audio.reading import read
 from chartkit.audio.repair import Block
 from chartkit.errors import ChartkitError
 
-RATE_HZ = 24_000
 SILENCE_DBFS = -80
 MIN_SOUND_S = 5
 
@@ -44,8 +44,11 @@ class Stereo(NamedTuple):
 
 def decode(path: Path) -> Audio:
     """Refuses a file with too little sound to have a tempo."""
-    header = read_header(path)
-    (samples, opposed), warnings = read(path, header, RATE_HZ, _mix)
+    return finish_decoding(path, read_header(path), None)
+
+
+def finish_decoding(path: Path, header: Header, started: Iterator[av.AudioFrame] | None) -> Audio:
+    (samples, opposed), warnings = read(path, header, RATE_HZ, _mix, started)
     if opposed:
         (samples, _), warnings = read(path, header, RATE_HZ, partial(_mix, inverted=opposed))
     _check_sound(samples, path)
@@ -90,15 +93,13 @@ def _mix(
 
     def mono(block: Block) -> Block:
         channels = block.shape[1]
-        mix = block[:, 0].copy()
-        for channel in range(channels):
-            sparse = block[::7]  # plenty to tell the phase from
-            product = float(sparse[:, 0] @ sparse[:, channel])
+        sparse = block[::31]  # plenty to tell the phase from
+        for channel, product in enumerate((sparse[:, 0] @ sparse).tolist()):
             products[channel] = products.get(channel, 0.0) + product
-            if channel:
-                (np.subtract if channel in inverted else np.add)(mix, block[:, channel], out=mix)
-        mix *= 1 / channels
-        return mix
+        mix = block[:, 0]
+        for channel in range(1, channels):
+            mix = mix - block[:, channel] if channel in inverted else mix + block[:, channel]
+        return mix * np.float32(1 / channels)
 
     samples = _joined(mono(block) for block in blocks if len(block))
     return samples, frozenset(c for c, product in products.items() if product < -products[0] / 2)

@@ -11,7 +11,8 @@ import numpy as np
 from chartkit.audio import ogg
 from chartkit.audio.container import Header, read_header
 from chartkit.audio.decoding import as_stereo, playback_rate_hz
-from chartkit.audio.reading import IrregularError, read, regular_blocks
+from chartkit.audio.graph import IrregularError, regular_frames
+from chartkit.audio.reading import read
 from chartkit.audio.repair import Block
 from chartkit.errors import ChartkitError
 
@@ -52,7 +53,7 @@ def _is_plain_vorbis(path: Path, header: Header) -> bool:
     if header.channels > 2 or header.cut_short or not header.duration_s:
         return False
     try:
-        frames = sum(map(len, regular_blocks(path, header, header.rate_hz)))
+        frames = sum(frame.samples for frame in regular_frames(path, header, header.rate_hz))
     except IrregularError:
         return False
     return header.start_s == 0 and frames == round(header.duration_s * header.rate_hz)

@@ -7,27 +7,27 @@ from pathlib import Path
 from typing import TypeVar
 
 import av
-import av.filter
 import numpy as np
 
-from chartkit.audio.container import UNSTAMPED, Header, check_length
-from chartkit.audio.repair import MIN_GAP_S, Block, Hole, block_of, repaired_blocks
+from chartkit.audio.container import Header, check_length
+from chartkit.audio.graph import IrregularError, regular_frames
+from chartkit.audio.repair import Block, Hole, block_of, repaired_blocks
 from chartkit.errors import ChartkitError
 
 T = TypeVar("T")
 
-_BLOCK_FRAMES = 1 << 16
-_MAX_ERRORS = 4  # a tag at the end of an MP3 is no frame, and does no harm
-
-
-class IrregularError(Exception):
-    """The file has holes, changes format, or is not as long as it says."""
-
 
 def read(
-    path: Path, header: Header, rate_hz: int, consume: Callable[[Iterator[Block]], T]
+    path: Path,
+    header: Header,
+    rate_hz: int,
+    consume: Callable[[Iterator[Block]], T],
+    started: Iterator[av.AudioFrame] | None = None,
 ) -> tuple[T, tuple[str, ...]]:
-    """What `consume` makes of the file's blocks, and the warnings. It may be called twice."""
+    """What `consume` makes of the file's blocks, and the warnings. It may be called twice.
+
+    `started` is the file's `regular_frames`, where those are already under way.
+    """
     holes: list[Hole] = []
     frames = 0
 
@@ -41,7 +41,8 @@ def read(
 
     try:
         with suppress(IrregularError):
-            result = consume(counted(regular_blocks(path, header, rate_hz)))
+            regular = started or regular_frames(path, header, rate_hz)
+            result = consume(counted(_finite_blocks(regular)))
             return result, _warnings(header, holes, frames / rate_hz)
         result = consume(counted(repaired_blocks(path, header, rate_hz, holes)))
     except av.FFmpegError as error:
@@ -49,49 +50,11 @@ def read(
     return result, _warnings(header, holes, frames / rate_hz)
 
 
-def regular_blocks(path: Path, header: Header, rate_hz: int) -> Iterator[Block]:
-    """The whole work is one FFmpeg graph, which leaves Python's other threads free to run."""
-    graph = av.filter.Graph()
-    graph.threads = 1
-    try:
-        # The scheme and the demuxer are fixed, so no name is taken for a URL or a playlist.
-        source = graph.add(
-            "amovie", filename=f"file:{path}", format_name=header.demuxer, streams="a:0"
-        )
-        convert = graph.add("aformat", sample_fmts="flt", sample_rates=str(rate_hz))
-        gather = graph.add("asetnsamples", n=str(_BLOCK_FRAMES), p="0")
-        sink = graph.add("abuffersink")
-        graph.link_nodes(source, convert, gather, sink).configure()
-    except (av.FFmpegError, UnicodeError) as error:
-        raise IrregularError from error
-
-    frames = errors = 0
-    start_s = None
-    while errors <= _MAX_ERRORS:
-        try:
-            frame = sink.pull()
-        except EOFError:
-            break
-        except av.FFmpegError:
-            errors += 1
-            continue
-        assert isinstance(frame, av.AudioFrame)
-        block = block_of(frame)
-        stamp_s = frame.time or 0.0
-        start_s = stamp_s if start_s is None else start_s
-        jumped = abs(stamp_s - start_s - frames / rate_hz) > MIN_GAP_S
-        if jumped or not math.isfinite(np.vdot(block, block)):
+def _finite_blocks(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
+    for block in map(block_of, frames):
+        if not math.isfinite(np.vdot(block, block)):
             raise IrregularError
-        frames += len(block)
         yield block
-
-    if header.duration_s is None:
-        whole = header.demuxer in UNSTAMPED and not errors
-    else:
-        slack_s = MIN_GAP_S / 2 if errors else MIN_GAP_S
-        whole = abs(frames / rate_hz - header.duration_s) < slack_s and errors <= _MAX_ERRORS
-    if not (frames and whole):
-        raise IrregularError
 
 
 def _warnings(header: Header, holes: list[Hole], duration_s: float) -> tuple[str, ...]:

@@ -16,12 +16,11 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from chartkit.audio import ogg
-from chartkit.audio.container import UNSTAMPED, Header, check_length, packets, parts
+from chartkit.audio.container import MIN_GAP_S, UNSTAMPED, Header, check_length, packets, parts
 from chartkit.errors import ChartkitError
 
 Block = NDArray[np.float32]  # (frames, channels)
 
-MIN_GAP_S = 0.03  # time stamps jitter by less
 _NEIGHBOURS = 25  # packets on each side of a gap, whose median evens that jitter out
 _MAX_MP3_FRAME_BYTES = 2881
 _LAME_PADDING = 1152  # the fewest samples that the encoder adds, at both ends together
