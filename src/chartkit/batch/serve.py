@@ -1,6 +1,7 @@
 """A worker process: reads pickled jobs from standard input and answers each on standard output."""
 
 import _thread
+import gc
 import os
 import pickle
 import signal
@@ -24,6 +25,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
 
+    gc.set_threshold(50_000)  # a job makes many objects and few cycles
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     status = 0
