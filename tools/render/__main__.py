@@ -1,4 +1,4 @@
-"""Write clips and their truth. A clip depends on the seed and its own number alone."""
+"""Write clips and their truth. A clip's music depends on the seed and its own number alone."""
 
 import argparse
 import json

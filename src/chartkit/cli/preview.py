@@ -34,7 +34,7 @@ def _output_option(name: str, suffixes: tuple[str, ...], help: str) -> Callable[
     "names",
     multiple=True,
     metavar="NAME",
-    help="A chart's name or tier, or all; repeat it for several.  [default: medium; all in --image]",
+    help="A chart's name or tier, or all. May be repeated.  [default: medium; all in --image]",
 )
 @click.option("--from", "start", metavar="PLACE", help="Start here: 65 (seconds), 1:05 or bar17.")
 @click.option("--to", "end", metavar="PLACE", help="End here; a bar is included.")

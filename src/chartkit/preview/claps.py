@@ -36,4 +36,4 @@ def _clap(rate_hz: int) -> NDArray[np.float32]:
     phases = np.exp(2j * np.pi * np.random.default_rng(0).random(len(octaves)))
     noise = np.fft.irfft(np.exp(-(octaves**2) / 2) * phases, size)
     wave = np.tanh(noise / noise.std()) * np.exp(-np.arange(size) / (0.012 * rate_hz))
-    return (wave * _CLAP_PEAK).astype(np.float32)
+    return np.asarray(wave * _CLAP_PEAK, np.float32)

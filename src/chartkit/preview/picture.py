@@ -6,6 +6,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from matplotlib import font_manager, style
@@ -28,9 +29,10 @@ Samples = NDArray[np.float32]
 
 MAX_CHARTS = 40
 _DPI = 100
-_INCHES_PER_S, _MIN_INCHES, _MAX_INCHES = 0.28, 16, 48
+_INCHES_PER_S, _MIN_INCHES, _MAX_INCHES = 0.18, 16, 32
 _LEFT_INCHES, _RIGHT_INCHES, _TOP_INCHES, _BOTTOM_INCHES = 1.75, 0.3, 0.85, 0.45
 _PAPER, _PANEL, _INK, _MUTED, _GOLD = "#101218", "#191c26", "#e8eaf0", "#8b92a5", "#ffc94d"
+_X2_BOX: dict[str, Any] = {"facecolor": _GOLD + "30", "edgecolor": _GOLD + "b0", "linewidth": 0.7}
 _SECTION_COLOURS = ("#35507a", "#6b3f6e", "#2f6660", "#7a5533", "#4b4a85", "#78394a", "#55692f")
 _TIER_COLOURS = {
     "beginner": "#62c9f0",
@@ -97,6 +99,10 @@ def _figure(
     figure.text(0.3, height - 0.4, view.song_heading(chart_set)[:120], size=17, transform=top)
     facts = view.song_facts(chart_set, timing, span)
     figure.text(0.3, height - 0.68, facts, size=10.5, color=_MUTED, transform=top)
+
+    if any(chart.x2 for chart in charts):
+        corner = (width - _RIGHT_INCHES - 0.06, height - 0.66)
+        figure.text(*corner, "X2: double score", ha="right", bbox=_X2_BOX, transform=top)
 
     _draw_ruler(ruler, chart_set, timing, part, pixels)
     if samples is not None:
@@ -246,10 +252,7 @@ def _draw_x2(axes: Axes, timing: TempoMap, chart: Chart, part: Part) -> None:
         if start_s < part.end_s and end_s > part.start_s:
             lanes = view.lanes_of(window)
             boxes.append(_box(start_s, end_s, lanes[0] - 0.46, lanes[-1] + 0.46))
-    windows = PolyCollection(
-        boxes, facecolors=_GOLD + "30", edgecolors=_GOLD + "b0", linewidths=0.7, zorder=2
-    )
-    axes.add_collection(windows, autolim=False)
+    axes.add_collection(PolyCollection(boxes, zorder=2, **_X2_BOX), autolim=False)
 
 
 @cache
@@ -271,7 +274,9 @@ def _draw_tones(axes: Axes, chart_set: ChartSet, chart: Chart, part: Part, pixel
     if not seen.any():
         return
     held = seen & (ends_s > starts_s)
-    axes.hlines(lanes[held], starts_s[held], ends_s[held], colours[held], lw=3.5, alpha=0.6)
+    axes.hlines(
+        lanes[held], starts_s[held], ends_s[held], colours[held].tolist(), lw=3.5, alpha=0.6
+    )
     # Tones narrow into strokes where round ones would run together.
     pixels_per_tone = pixels * QUADRANTS / seen.sum()
     marker, size = ("o", 30) if pixels_per_tone > 16 else ("|", 64)
@@ -285,14 +290,20 @@ def _draw_density(
     axes: Axes, chart_set: ChartSet, charts: Sequence[Chart], part: Part, pixels: int
 ) -> None:
     _name(axes, "density", "notes a second")
-    centres_s = np.linspace(*part, pixels // 4)
-    window_s = max(PEAK_WINDOW_S, 4 * float(centres_s[1] - centres_s[0]))
+    # A count in a window ripples with the beat, so it is blurred over a second or two.
+    point_s = max((part.end_s - part.start_s) * 4 / pixels, 0.05)
+    reach = max(round(1.2 / point_s), 3)
+    blur = np.hanning(2 * reach + 1) / reach
+    count = math.ceil((part.end_s - part.start_s) / point_s) + 1
+    centres_s = part.start_s + point_s * np.arange(-reach, count + reach)
+    window_s = max(PEAK_WINDOW_S, 4 * point_s)
     peak = 1.0
     for chart in charts:
         counted = view.density(view.note_times_s(chart_set, chart), centres_s, window_s)
-        smooth = np.convolve(np.pad(counted, 3, "edge"), np.hanning(7) / 3, "valid")
-        axes.plot(centres_s, smooth, color=_TIER_COLOURS[chart.tier], linewidth=1.3)
-        axes.fill_between(centres_s, smooth, color=_TIER_COLOURS[chart.tier], alpha=0.07, lw=0)
+        smooth = np.convolve(counted, blur, "valid")
+        curve, colour = (centres_s[reach:-reach], smooth), _TIER_COLOURS[chart.tier]
+        axes.plot(*curve, color=colour, linewidth=1.3)
+        axes.fill_between(*curve, color=colour, alpha=0.04, linewidth=0)
         peak = max(peak, smooth.max())
     axes.set_ylim(0, 1.1 * peak)
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -15,7 +15,7 @@ from chartkit.timing import clock
 MIN_WIDTH, MAX_WIDTH = 24, 400
 _RAMP = " .:-=+*#%@"
 _SMOOTHING_S = 2.0  # the least time over which density is counted, lest it show single notes
-_LEGEND = "o tone   O== hold   X2~~ double score   . beat   * several tones"
+_LEGEND = ("o tone", "O== hold", "X2~~ double score", ". beat", "* several tones")
 
 
 def timeline(
@@ -44,7 +44,11 @@ def timeline(
         lines += [new_line(), new_line().write(0, heading, BOLD)]
         staff = list(Staff(chart_set, chart, width, new_line).lines(part))
         lines += staff or [new_line().write(0, "(no notes in this part)", FAINT)]
-    lines += [new_line(), new_line().write(0, _LEGEND, FAINT)]
+    legend = "   ".join(_LEGEND)
+    lines.append(new_line())
+    lines += (
+        new_line().write(0, t, FAINT) for t in ([legend] if len(legend) <= width else _LEGEND)
+    )
     return "\n".join(line.text(colour=colour) for line in lines)
 
 
