@@ -151,7 +151,7 @@ def _write(
     from chartkit.files import write_atomically
 
     path = reading.path
-    if not out and not formats._is_packed(reading):
+    if not out and not formats.is_packed(reading):
         if changes.only_shift and formats.FORMATS[reading.format].offset_editable:
             shift_s = new.timing.offset_s - reading.chart_set.timing.offset_s
             write_atomically(path, formats.with_offsets(reading, shift_s), force=True)

@@ -22,6 +22,7 @@ __all__ = [
     "edited",
     "find_audio",
     "is_chart",
+    "is_packed",
     "load",
     "read",
     "save",
@@ -44,7 +45,7 @@ def edited(reading: Reading, chart_set: ChartSet) -> bytes:
     """The chart file that was read, changed to hold `chart_set` and otherwise as it was typed."""
     from chartkit.formats.chartfile import edit
 
-    if reading.format != "chartkit" or _is_packed(reading):
+    if reading.format != "chartkit" or is_packed(reading):
         cause = "only a chartkit file can be edited; import it with `export --format chartkit`"
         raise ChartkitError(cause, reading.path)
     return edit.edited(reading, chart_set)
@@ -53,11 +54,12 @@ def edited(reading: Reading, chart_set: ChartSet) -> bytes:
 def with_offsets(reading: Reading, shift_s: float) -> bytes:
     """The file that was read, with every note `shift_s` later. Only the offsets' bytes change."""
     format = FORMATS[reading.format]
-    if not format.offset_editable or _is_packed(reading):
+    if not format.offset_editable or is_packed(reading):
         cause = "the offset can be corrected only in an unpacked .sm, .ssc or chartkit file"
         raise ChartkitError(cause, reading.path)
     return format.with_offsets(File(reading.path), shift_s)
 
 
-def _is_packed(reading: Reading) -> bool:
+def is_packed(reading: Reading) -> bool:
+    """Whether the charts came from inside `reading.path`, so that it cannot be edited."""
     return reading.locate(()).path != reading.path
