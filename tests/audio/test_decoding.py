@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import os
 import struct
@@ -128,6 +129,20 @@ def test_decoding_ahead_stops_when_the_caller_fails(put, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         decode_while(put("a.wav", clicks_file("wav")), lambda: time.sleep(0.05) or 1 / 0)
     assert threading.active_count() == threads
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts the files in /proc")
+@pytest.mark.parametrize("links", [1, 2])
+def test_no_file_is_left_open(put, links):
+    path = put("a.ogg", clicks_file("ogg") * links)
+    gc.collect()
+    gc.disable()
+    try:
+        before = set(Path("/proc/self/fd").iterdir())
+        decode(path)
+        assert set(Path("/proc/self/fd").iterdir()) == before
+    finally:
+        gc.enable()
 
 
 def test_an_inverted_channel_gives_the_same_samples(put):

@@ -1,5 +1,6 @@
 """Decoding a sound file as one FFmpeg graph. It needs neither numpy nor Python's lock."""
 
+import gc
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,8 @@ def regular_frames(path: Path, header: Header, rate_hz: int) -> Iterator[av.Audi
     """Long frames of interleaved floats."""
     graph = av.filter.Graph()
     graph.threads = 1
+    given = errors = 0
+    start_s = None
     try:
         # The scheme and the demuxer are fixed, so no name is taken for a URL or a playlist.
         file = {"filename": f"file:{path}", "format_name": header.demuxer}
@@ -32,28 +35,29 @@ def regular_frames(path: Path, header: Header, rate_hz: int) -> Iterator[av.Audi
             graph.add("asetnsamples", n="8192", p="0"),  # the resampler is slow on short frames
             graph.add("aformat", sample_fmts="flt", sample_rates=str(rate_hz)),
             graph.add("asetnsamples", n=str(_BLOCK_FRAMES), p="0"),
-            sink := graph.add("abuffersink"),
+            graph.add("abuffersink"),
         ).configure()
+        while errors <= _MAX_ERRORS:
+            try:
+                frame = graph.pull()
+            except EOFError:
+                break
+            except av.FFmpegError:
+                errors += 1
+                continue
+            assert isinstance(frame, av.AudioFrame)
+            stamp_s = frame.time or 0.0
+            start_s = stamp_s if start_s is None else start_s
+            if abs(stamp_s - start_s - given / rate_hz) > MIN_GAP_S:
+                raise IrregularError
+            given += frame.samples
+            yield frame
     except (av.FFmpegError, UnicodeError) as error:
         raise IrregularError from error
-
-    given = errors = 0
-    start_s = None
-    while errors <= _MAX_ERRORS:
-        try:
-            frame = sink.pull()
-        except EOFError:
-            break
-        except av.FFmpegError:
-            errors += 1
-            continue
-        assert isinstance(frame, av.AudioFrame)
-        stamp_s = frame.time or 0.0
-        start_s = stamp_s if start_s is None else start_s
-        if abs(stamp_s - start_s - given / rate_hz) > MIN_GAP_S:
-            raise IrregularError
-        given += frame.samples
-        yield frame
+    finally:
+        # A graph is a reference cycle with no `close`, and holds the file open until collected.
+        del graph
+        gc.collect(1)
 
     if header.duration_s is None:
         whole = header.demuxer in UNSTAMPED and not errors

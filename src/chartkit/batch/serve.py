@@ -35,6 +35,8 @@ def serve() -> None:
             os.chdir(folder)
             pickle.dump(pickle.dumps(attempt(work, job)), answers)
             answers.flush()
+            gc.collect()  # memory stays flat, and freezing keeps the next collection short
+            gc.freeze()
     except (SystemExit, BrokenPipeError):
         status = 1
     os._exit(status)  # nothing is left to save, and unloading the libraries takes time
