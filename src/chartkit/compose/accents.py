@@ -32,9 +32,10 @@ def find_accents(
     sounds: Onsets,
     tier: Tier,
     settings: Settings,
-    until_s: float = np.inf,
+    clear_s: tuple[float, float] = (-np.inf, np.inf),
 ) -> Accents:
-    """No hold reaches `until_s`."""
+    """`clear_s` is the time between the notes of others that lie before and after these rows."""
+    from_s, until_s = clear_s
     end = _hold_ends(sheet, rows, sounds, tier, settings, until_s) if settings.holds else rows
     if not settings.chords:
         return Accents(end, np.zeros(len(rows), bool))
@@ -42,7 +43,7 @@ def find_accents(
     share, room_s = taste.chord_share, taste.chord_gap_s
     if settings.style == "pad":
         share, room_s = min(share, _PAD_CHORD_SHARE), max(room_s, _PAD_CHORD_GAP_S)
-    gaps_s = np.diff(sounds.time_s, prepend=-np.inf, append=until_s)
+    gaps_s = np.diff(sounds.time_s, prepend=from_s, append=until_s)
     fits = (np.minimum(gaps_s[:-1], gaps_s[1:]) >= room_s) & (end == rows)
     fits[1:] &= np.maximum.accumulate(end)[:-1] < rows[1:]
 

@@ -37,7 +37,6 @@ class Row(NamedTuple):
     size: int
     motion: int | None = None  # of the melody into this row: -1, 0 or 1
     settled: int = 0  # its lanes, if they are not the search's to choose
-    barred: int = 0  # lanes that it may not use
 
 
 class Path(NamedTuple):
@@ -77,7 +76,7 @@ class Search:
         self.lanes += reversed(found)
 
     def _step(self, beam: list[Path], at: int, leaning: Sequence[float], width: int) -> list[Path]:
-        time_s, _, size, motion, settled, barred = self._rows[at]
+        time_s, _, size, motion, settled = self._rows[at]
         is_fast = at > 0 and time_s - self._times_s[at - 1] < FAST_S
         busy, held, jack_rows = self._look_back(at)
         shapes = _shape_costs(motion, TASTES[self._tier].repeat_cost)
@@ -86,7 +85,7 @@ class Search:
         options = []
         for path in beam:
             cost, stance, history, counts, _ = path
-            blocked, holding_hand = barred, 0
+            blocked, holding_hand = 0, 0
             for shift in busy:
                 blocked |= history >> shift & 15
             for shift in held:
@@ -141,7 +140,8 @@ class Search:
         near = at - bisect_left(times_s, time_s - limits.min_lane_gap_ms / 1000 - MARGIN_S, 0, at)
         if not near and at and time_s - times_s[at - 1] < repeat_gap_s:
             near = 1
-        busy, held = list(range(0, 4 * near, 4)), []
+        busy = list(range(0, 4 * near, 4))
+        held: list[int] = []
         if at and rows[at - 1].end_s > times_s[at - 1]:
             self._holding.append(at - 1)
         if self._holding:

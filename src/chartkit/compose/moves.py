@@ -4,7 +4,7 @@ A row's lanes are a bit for each. A stance is what the player's last moves leave
 how much less often people chart such a move, as a log; `python -m tools.fit_moves` fits them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ LEFT, DOWN, UP, RIGHT = 1, 2, 4, 8
 LANES = [tuple(lane for lane in range(QUADRANTS) if row >> lane & 1) for row in range(16)]
 MIRRORED = [sum(8 >> lane for lane in lanes) for lanes in LANES]
 _ROWS = {size: [row for row in range(16) if len(LANES[row]) == size] for size in (1, 2)}
+_ROWS_TO_TELL_STYLE = 60
+_STUMBLE_SHARE = 0.01
 
 Stance = tuple[int, int, int]
 
@@ -100,31 +102,33 @@ LIMBS: dict[Style, Limbs] = {
         (0, 0, 0),
         _finger_moves,
         {
-            "repeat": (1.0, 2.0),
-            "third_repeat": (0.0, 0.0),
-            "same_hand": (0.0, 0.5),
-            "third_on_a_hand": (0.5, 1.0),
-            "trill": (0.3, 0.3),
-            "stair": (-0.3, -0.3),
-            "one_hand_chord": (0.5, 0.5),
+            "repeat": (1.24, 3.68),
+            "third_repeat": (-0.45, -1.20),
+            "same_hand": (0.61, 0.71),
+            "third_on_a_hand": (-0.40, -1.05),
+            "trill": (0.37, 0.72),
+            "stair": (-0.60, -0.74),
+            "one_hand_chord": (0.00, -0.44),
         },
     ),
     "pad": Limbs(
         (LEFT, RIGHT, 0),
         _foot_moves,
         {
-            "repeat": (1.0, 2.0),
-            "foot_stays": (0.0, 0.0),
-            "candle": (0.5, 0.5),
-            "crossover": (1.0, 2.0),
+            "repeat": (0.72, 2.99),
+            "foot_stays": (0.21, 0.12),
+            "candle": (0.08, 0.34),
+            "crossover": (1.50, 1.99),
         },
     ),
 }
-# People's keyboard charts are for four fingers. Ours are also played with two thumbs.
-_THUMB_COSTS = {
-    "same_hand": (0.0, 1.5),
-    "third_on_a_hand": (0.5, 1.5),
-    "one_hand_chord": (2.0, 2.0),
+# People's keyboard charts are for four fingers. Ours are also played with two thumbs, which cannot
+# roll. And a search, unlike a person, would take every discount on a third note in a row.
+_SURCHARGES = {
+    "same_hand": (-0.3, 1.8),
+    "third_on_a_hand": (1.2, 2.5),
+    "third_repeat": (1.0, 2.0),
+    "one_hand_chord": (2.0, 2.5),
 }
 _HARD_ONLY = {"crossover", "one_hand_chord"}
 
@@ -141,5 +145,15 @@ def priced_moves(
     ]
 
 
+def is_danceable(rows: Sequence[int]) -> bool:
+    """Whether two feet can take turns through nearly all of these rows, as in a pad chart."""
+    stance, stumbles = LIMBS["pad"].start, 0
+    for lanes in rows:
+        steps = {move.lanes: move.stance for move in _foot_moves(stance, min(len(LANES[lanes]), 2))}
+        stumbles += lanes not in steps
+        stance = steps.get(lanes, LIMBS["pad"].start)
+    return len(rows) >= _ROWS_TO_TELL_STYLE and stumbles <= _STUMBLE_SHARE * len(rows)
+
+
 def _cost(limbs: Limbs, trait: str, is_fast: bool) -> float:
-    return limbs.costs[trait][is_fast] + _THUMB_COSTS.get(trait, (0.0, 0.0))[is_fast]
+    return limbs.costs[trait][is_fast] + _SURCHARGES.get(trait, (0.0, 0.0))[is_fast]

@@ -96,7 +96,7 @@ class Pattern:
         return tuple(tones)
 
     def _models(self) -> list[tuple[int, bool, float]]:
-        """For each bar: the earlier one whose pattern it should take, if mirrored, and how keenly."""
+        """For each bar: the one whose pattern it takes, whether mirrored, and how keenly."""
         sheet, form = self.sheet, self.sheet.analysis.form
         kin, repeated = sheet.kin.tolist(), counterparts(form).tolist()
         flips = chance(self.seed, "mirror", len(form.passages)) < 0.6

@@ -38,7 +38,7 @@ def choose_rows(sheet: Sheet, settings: Settings) -> dict[Tier, Ints]:
         usual = heard & suits(sheet, tier)
         take_best(sheet, scores, usual, chosen, spacing, min(target, most), most)
         if not below:
-            _break_rests(sheet, scores, chosen, spacing)
+            break_rests(sheet, scores, slots.is_open, chosen, spacing)
         least = below + max(below // 20, 1)
         if chosen.sum() < least:  # the song has too few plain onsets to tell the two apart
             spacing.relax()
@@ -49,7 +49,8 @@ def choose_rows(sheet: Sheet, settings: Settings) -> dict[Tier, Ints]:
 
 def suits(sheet: Sheet, tier: Tier) -> Flags:
     """The slots on divisions that are slow enough for the tier."""
-    return (sheet.slots.depth == 0) | (sheet.slots.step_s >= TASTES[tier].finest_step_s)
+    slow: Flags = sheet.slots.step_s >= TASTES[tier].finest_step_s
+    return slow | (sheet.slots.depth == 0)
 
 
 def take_best(
@@ -119,18 +120,23 @@ def _targets(sheet: Sheet, heard: Flags, settings: Settings) -> list[float]:
     return targets
 
 
-def _break_rests(sheet: Sheet, scores: Doubles, chosen: Flags, spacing: Spacing) -> None:
+def break_rests(
+    sheet: Sheet, scores: Doubles, allowed: Flags, chosen: Flags, spacing: Spacing
+) -> None:
     """Put a row into every long rest during which the band plays on."""
     slots = sheet.slots
     loud_s = np.cumsum(sheet.analysis.level_db >= LOUD_DB) / MEL_FPS
-    heard_s = loud_s.take((slots.time_s * MEL_FPS).astype(np.int64), mode="clip")
-    edges_s = np.concatenate([[0.0], heard_s[chosen], loud_s[-1:]])
+    heard_s, rows_s = (
+        loud_s.take(np.multiply(times_s, MEL_FPS).astype(np.int64), mode="clip")
+        for times_s in (slots.time_s, spacing.times_s)
+    )
+    edges_s = np.concatenate([[0.0], rows_s, loud_s[-1:]])
     for at in np.flatnonzero(np.diff(edges_s) > _MAX_REST_S).tolist():
         start_s, end_s = edges_s[at : at + 2]
         while end_s - start_s > _MAX_REST_S:
             low, high = np.searchsorted(heard_s, start_s + np.array([0.3, 0.9]) * _MAX_REST_S)
             start_s += 0.6 * _MAX_REST_S
             for slot in (low + np.argsort(-scores[low:high], kind="stable")).tolist():
-                if slots.is_open[slot] and spacing.add(float(slots.time_s[slot])):
+                if allowed[slot] and spacing.add(float(slots.time_s[slot])):
                     chosen[slot], start_s = True, heard_s[slot]
                     break

@@ -56,16 +56,16 @@ class Sheet(NamedTuple):
         notes = busiest / max(float(np.percentile(busiest, 95)), 1e-6)
         own = np.sqrt(notes * np.minimum(self.attack, 1.0)) / 0.2
         own *= np.interp(level_db_at(self.analysis, self.slots.time_s), (-45, -30), (0.5, 1))
-        return np.minimum(self.pooled(own), 2 * own) * self.slots.is_open
+        return np.where(self.slots.is_open, np.minimum(self.pooled(own), 2 * own), 0.0)
 
-    def scores(self, tier: Tier, seed: int) -> Doubles:
+    def scores(self, tier: Tier, seed: int, spread: float = _SEED_SPREAD) -> Doubles:
         slots, taste, energy = self.slots, TASTES[tier], self.analysis.form.energy
         own = (self.likelihood[TIERS.index(tier)] + 0.01) * (self.attack + 0.02) ** _ATTACK_POWER
         own *= energy[slots.bar] ** _ENERGY_POWER
         own *= taste.off_pulse**slots.depth
         score = self.pooled(own)
         luck = chance(seed, "rhythm", int(self.unit.max()) + 1)[self.unit]
-        score *= 1 + _SEED_SPREAD * (luck - 0.5)
+        score *= 1 + spread * (luck - 0.5)
         ends_phrase = self.phrase_bar[slots.bar] % PHRASE_BARS == PHRASE_BARS - 1
         score[ends_phrase & (2 * slots.place > slots.bar_ticks[slots.bar])] *= taste.phrase_rest
         return score

@@ -37,4 +37,4 @@ TASTES: dict[Tier, Taste] = {
 def chance(seed: int, purpose: str, count: int) -> Doubles:
     """Numbers between 0 and 1 that depend on the seed and the purpose alone, in any release."""
     data = random.Random(f"{seed} {purpose}").randbytes(2 * count)
-    return (np.frombuffer(data, "<u2") + 0.5) / 65536
+    return (np.frombuffer(data, "<u2").astype(np.float64) + 0.5) / 65536
