@@ -81,6 +81,8 @@ def _page(job: Job) -> Output:
     def renamed(ref: AudioRef) -> AudioRef:
         return AudioRef(fitting.audio(ref, "song"), ref.sha256, duration_s(ref))
 
+    for chart in job.chart_set.charts:
+        fitting.audio(job.chart_set.audio_of(chart), "song")
     document = engine.document(with_audio(job.chart_set, renamed))
     page = one_file_html(document, fitting.files)
     return fitting.output()._replace(files={job.target.name: page.encode(errors="replace")})

@@ -9,7 +9,8 @@ import click
 
 from chartkit import exports, formats
 from chartkit.cli.batching import Batch, batch_options
-from chartkit.errors import ChartkitError, printable
+from chartkit.cli.naming import naming
+from chartkit.errors import printable
 from chartkit.exports import Exported, ExportOptions
 
 if TYPE_CHECKING:
@@ -58,7 +59,11 @@ def export_options(function: Callable[..., None]) -> Callable[..., None]:
 
 @click.command("export", short_help="Convert charts for an engine, a DAW or another game.")
 @click.argument(
-    "inputs", nargs=-1, required=True, metavar="CHART|DIR...", type=click.Path(path_type=Path)
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="CHART|DIR...",
+    type=click.Path(readable=False, path_type=Path),
 )
 @click.option(
     "--format",
@@ -137,15 +142,13 @@ def _export(
         return Result([], kept)
     reading = formats.read(target.path)
     chart_set = formats.usable(reading)
-    try:
+    with naming(target.path):
         written = [
             exports.export(
                 chart_set, name, target.folder, name=target.name, force=force, options=options
             )
             for name in wanted
         ]
-    except ChartkitError as error:
-        raise ChartkitError(error.cause, error.path or target.path, error.line) from error
     return Result([done._replace(losses=reading.dropped + done.losses) for done in written], kept)
 
 

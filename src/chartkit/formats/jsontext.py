@@ -52,10 +52,11 @@ def _object_with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 class JsonText:
-    """A parsed file. `strict` refuses a repeated key, and anything after the value."""
+    """A parsed file. `strict` refuses a repeated key, a number in quotes, and trailing text."""
 
     def __init__(self, file: File, *, strict: bool) -> None:
         self.file = file
+        self._strict = strict
         self.string = file.text.string
         self._members: dict[int, list[Span]] = {}
         decoder = json.JSONDecoder(object_pairs_hook=_object_with_unique_keys if strict else None)
@@ -109,7 +110,7 @@ class JsonText:
     def convert(self, kind: type[T], root: Place = ()) -> T:
         """The value at `root` as `kind`, or an error that gives the line and the field."""
         try:
-            return msgspec.convert(reduce(getitem, root, self.value), kind)
+            return msgspec.convert(reduce(getitem, root, self.value), kind, strict=self._strict)
         except msgspec.ValidationError as error:
             raise self._field_error(str(error), kind, root) from error
         except UnicodeError as error:
@@ -217,15 +218,24 @@ def inline(value: object, *, ascii_only: bool = False) -> str:
 def laid_out(value: object, indent: str = "", *, ascii_only: bool = False) -> str:
     """JSON with an item a line: only what holds no list and no object stays on one."""
     inner = indent + "  "
-    if isinstance(value, dict) and any(isinstance(item, dict | list) for item in value.values()):
+    if isinstance(value, dict) and _is_nested(value):
         fields = (
             f"{inline(k)}: {laid_out(v, inner, ascii_only=ascii_only)}" for k, v in value.items()
         )
         return f"{{\n{inner}" + f",\n{inner}".join(fields) + f"\n{indent}}}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        items = (laid_out(item, inner, ascii_only=ascii_only) for item in value)
-        return f"[\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}]"
-    return inline(value, ascii_only=ascii_only)
+    if not (isinstance(value, list) and value and isinstance(value[0], dict)):
+        return inline(value, ascii_only=ascii_only)
+    if _is_nested(value[0]):
+        items = f",\n{inner}".join(laid_out(item, inner, ascii_only=ascii_only) for item in value)
+    else:  # thousands of notes, which all open with one key: no string can hold it unescaped
+        opening = "{" + inline(next(iter(value[0])))
+        items = inline(value, ascii_only=ascii_only)[1:-1]
+        items = items.replace(f"}}, {opening}", f"}},\n{inner}{opening}")
+    return f"[\n{inner}{items}\n{indent}]"
+
+
+def _is_nested(fields: dict[str, object]) -> bool:
+    return any(isinstance(value, dict | list) for value in fields.values())
 
 
 def file_bytes(value: object) -> bytes:

@@ -1,13 +1,11 @@
 """Saying what a conversion could not carry."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import cast
 
 from chartkit.errors import ChartkitError
-
-_COUNTED = re.compile(r"([0-9,]+) (.*)")
 
 
 class NoChartFits(ChartkitError):
@@ -20,13 +18,20 @@ class NoChartFits(ChartkitError):
         self.args = (kinds, path, holds)  # what unpickling calls this with
 
 
+class _Phrase(str):
+    """A phrase that remembers what it counts, so that those of several files can be added up."""
+
+    counts: Mapping[str, int]
+
+
 def phrases(counts: Mapping[str, int]) -> tuple[str, ...]:
     """`{"mine(s)": 12}` as "12 mines". A count of 0 says nothing."""
-    return tuple(
-        f"{count:,} {noun.replace('(s)', '' if count == 1 else 's')}"
-        for noun, count in counts.items()
-        if count
-    )
+    said = []
+    for noun, count in counts.items():
+        if count:
+            said.append(_Phrase(f"{count:,} {noun.replace('(s)', '' if count == 1 else 's')}"))
+            said[-1].counts = {noun: count}
+    return tuple(said)
 
 
 def left_out(kinds: Iterable[str]) -> list[str]:
@@ -35,12 +40,8 @@ def left_out(kinds: Iterable[str]) -> list[str]:
 
 
 def summed(said: Iterable[str]) -> tuple[str, ...]:
-    """Phrases from several files, with the counts of like things added up."""
+    """What `phrases` said of several files, with the counts of like things added up."""
     counts: Counter[str] = Counter()
-    plain: dict[str, None] = {}
     for phrase in said:
-        if found := _COUNTED.fullmatch(phrase):
-            counts[found[2]] += int(found[1].replace(",", ""))
-        else:
-            plain[phrase] = None
-    return (*phrases(counts), *plain)
+        counts.update(cast(_Phrase, phrase).counts)
+    return phrases(counts)

@@ -7,7 +7,7 @@ is also the way to a map for the formats that count ticks.
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from chartkit.timing import ZERO, Metre, Tempo, TempoMap
@@ -32,6 +32,10 @@ def is_musical(bpm: float) -> bool:
     return _MIN_BPM <= bpm <= _MAX_BPM
 
 
+def size_of(timing: TempoMap) -> int:
+    return sum(map(len, (timing.tempos, timing.metres, timing.stops, timing.delays, timing.warps)))
+
+
 def change_beats(timing: TempoMap) -> set[Fraction]:
     """Every beat on which something happens."""
     beats = {tempo.beat for tempo in timing.tempos} | {metre.beat for metre in timing.metres}
@@ -44,7 +48,7 @@ def points_of(timing: TempoMap, start: Fraction) -> list[Point]:
     beats = [start, *sorted(beat for beat in change_beats(timing) if beat > start)]
     stops_s = dict(timing.stops)
     points: list[Point] = []
-    for beat, following in zip(beats, [*beats[1:], math.inf], strict=True):
+    for beat, following in zip_longest(beats, beats[1:]):
         bar = timing.bar_at(beat)
         opens_bar = timing.bar_start(bar) == beat
         anchors = {beat: opens_bar}
@@ -54,7 +58,7 @@ def points_of(timing: TempoMap, start: Fraction) -> list[Point]:
         bpm, metre = timing.bpm_at(beat), timing.metre_at(beat)
         while not is_musical(bpm):
             bpm *= 2 if bpm < _MIN_BPM else 0.5
-        for at in (at for at in anchors if at < following):
+        for at in (at for at in anchors if following is None or at < following):
             time_s = timing.seconds(at) + stops_s.get(at, 0.0)
             points.append(Point(time_s, bpm, metre.numerator, metre.denominator, anchors[at]))
     return _spaced(points)

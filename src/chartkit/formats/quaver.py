@@ -1,6 +1,7 @@
 """Quaver with four keys: a .qua, which is YAML, for each difficulty, zipped as a .qp."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import yaml
@@ -17,7 +18,7 @@ from chartkit.formats.text import decimal, one_line, quoted
 from chartkit.formats.timed import Snapper, TimedNote, timing_from
 
 _MAX_DEPTH = 16
-_MAX_VALUES = 4 * MAX_NOTES
+_MAX_EVENTS = 4 * MAX_NOTES
 _MODES = {"1": "Keys4", "2": "Keys7"}
 _LINE = None  # the key under which a mapping keeps its own line
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -35,13 +36,13 @@ def _document(file: File) -> Mapping:
     outer: list[tuple[list[Any], Any]] = []
     anchors: dict[str, Any] = {}
     events: Iterator[Any] = iter(_LOADER(file.text.string).get_event, None)
-    for count, event in enumerate(events):
+    for event in islice(events, _MAX_EVENTS):
         kind = type(event)
         if kind is yaml.ScalarEvent:
             items.append(event.value)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-            if len(outer) == _MAX_DEPTH or count > _MAX_VALUES:
-                raise file.error("nests too deeply, or holds too much", event.start_mark.line + 1)
+            if len(outer) == _MAX_DEPTH:
+                raise file.error("nests too deeply", event.start_mark.line + 1)
             outer.append((items, event))
             items = []
             continue
@@ -59,6 +60,8 @@ def _document(file: File) -> Mapping:
             continue
         if event.anchor:
             anchors[event.anchor] = items[-1]
+    if outer:
+        raise file.error(f"holds over {_MAX_EVENTS:,} values")
     if not items or not isinstance(items[0], dict):
         raise file.error("is not a Quaver map: it has no fields", 1)
     return items[0]

@@ -11,12 +11,14 @@ from chartkit.errors import ChartkitError
 from chartkit.formats.discovery import MAX_PACKAGE_DEPTH, Found, format_of, group, is_chart
 from chartkit.formats.draft import named_apart
 from chartkit.formats.losses import NoChartFits, left_out, summed
+from chartkit.formats.points import size_of
 from chartkit.formats.source import MAX_CHART_BYTES, MB, Archive, File
 from chartkit.formats.table import ARCHIVE_SUFFIXES, FORMATS, identify
 from chartkit.formats.text import counted, quoted
-from chartkit.timing import MAX_SECONDS, TempoMap
+from chartkit.timing import MAX_BEATS, MAX_SECONDS, ZERO, TempoMap
 
 _MAX_FAULTS_TOLD = 5
+_BEATS_PER_CHANGE = 10  # what a change of timing costs to write
 
 
 def read(path: str | os.PathLike[str]) -> Reading:
@@ -129,21 +131,39 @@ def usable(reading: Reading) -> ChartSet:
     """
     chart_set = reading.chart_set
     _require_sound(reading, ("timing",), chart_set.timing)
-    charts = []
+    charts, size = [], 0.0
     for index, chart in enumerate(chart_set.charts):
         if chart.timing:
             _require_sound(reading, ("charts", index, "timing"), chart.timing)
-        keys = [(float(tone.beat), tone.quadrant) for tone in chart.tones]
-        ends = [key[0] + float(t.hold_beats or 0) for key, t in zip(keys, chart.tones, strict=True)]
-        for beats, pick in (([key[0] for key in keys], min), (ends, max)):
-            if beats and abs(chart_set.timing_of(chart).seconds(pick(beats))) > MAX_SECONDS:
-                source = reading.locate(("charts", index, "tones", beats.index(pick(beats))))
-                raise ChartkitError(f"a note lies over {MAX_SECONDS // 3600} hours out", *source)
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        charts.append(replace(chart, tones=tuple(chart.tones[at] for at in order)))
+        ordered, span_beats = _in_order(reading, index)
+        charts.append(ordered)
+        size += span_beats + _BEATS_PER_CHANGE * size_of(chart_set.timing_of(chart))
+    # A small file can share one long or busy map among many charts, and each is written out.
+    if size > 2 * MAX_BEATS:
+        raise ChartkitError(
+            "its charts have too many beats and tempo changes between them", reading.path
+        )
     if reading.faults:
         _warn_of_faults(reading)
     return replace(chart_set, charts=tuple(charts))
+
+
+def _in_order(reading: Reading, index: int) -> tuple[Chart, float]:
+    """The chart sorted, and the beats that it spans from beat 0."""
+    chart = reading.chart_set.charts[index]
+    starts = [tone.beat.numerator / tone.beat.denominator for tone in chart.tones]
+    ends = [
+        start if tone.hold_beats is ZERO else start + float(tone.hold_beats)
+        for start, tone in zip(starts, chart.tones, strict=True)
+    ]
+    for beats, pick in ((starts, min), (ends, max)) if starts else ():
+        if abs(reading.chart_set.timing_of(chart).seconds(beat := pick(beats))) > MAX_SECONDS:
+            source = reading.locate(("charts", index, "tones", beats.index(beat)))
+            raise ChartkitError(f"a note lies beyond {MAX_SECONDS // 3600} hours", *source)
+    keys = list(zip(starts, (tone.quadrant for tone in chart.tones), strict=True))
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    span_beats = max([0.0, *ends]) - min([0.0, *starts])
+    return replace(chart, tones=tuple(chart.tones[at] for at in order)), span_beats
 
 
 def _require_sound(reading: Reading, place: Place, timing: TempoMap) -> None:

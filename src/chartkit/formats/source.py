@@ -2,6 +2,7 @@
 
 import os
 import stat
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,8 @@ MB = 1024 * 1024
 MAX_CHART_BYTES = 32 * MB  # of one chart file, and of all those in an archive
 MAX_UNPACKED_BYTES = 512 * MB
 MAX_MEMBERS = 10_000
+MAX_LINES = 2_000_000
+_UTF8_NAME = 0x800
 
 
 class Disk:
@@ -25,13 +28,17 @@ class Disk:
             return []
 
     def find(self, folder: Path, name: str) -> Path | None:
-        """The entry called `name`, else one that differs from it in letter case alone."""
+        """The entry called `name`, else one that Windows or macOS would take for it."""
         path = folder / name
         # Where the file system ignores case, only a listing shows the true name.
         if os.path.lexists(path) and not os.path.lexists(folder / name.swapcase()):
             return path
-        names = [other for other in self.names(folder) if other.casefold() == name.casefold()]
-        return path if name in names else folder / names[0] if names else None
+        return self._listed(folder, name)
+
+    def _listed(self, folder: Path, name: str) -> Path | None:
+        wanted = _folded(name)
+        names = [other for other in self.names(folder) if _folded(other) == wanted]
+        return folder / (name if name in names else names[0]) if names else None
 
     def read(self, path: Path, limit: int) -> bytes:
         try:
@@ -63,7 +70,10 @@ class Archive(Disk):
         self.members: dict[Path, zipfile.ZipInfo] = {}
         self._names: dict[Path, dict[str, None]] = defaultdict(dict)
         for member in members:
-            parts = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).parts
+            name = member.filename
+            if not name.isascii() and not member.flag_bits & _UTF8_NAME:
+                name = Text.decode(name.encode("cp437", "replace")).string  # as the bytes were
+            parts = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
             if parts and len(parts) < 32 and ".." not in parts and ":" not in parts[0][:2]:
                 folder = path
                 for part in parts:
@@ -73,6 +83,9 @@ class Archive(Disk):
 
     def names(self, folder: Path) -> list[str]:
         return sorted(self._names.get(folder, ()))
+
+    def find(self, folder: Path, name: str) -> Path | None:
+        return self._listed(folder, name)
 
     def read(self, path: Path, limit: int) -> bytes:
         import zipfile
@@ -89,6 +102,10 @@ class Archive(Disk):
                 return stream.read(member.file_size)
         except Exception as error:
             raise ChartkitError(f"cannot be unpacked: {quoted(error)}", path) from error
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _require_size(size: int, limit: int, path: Path) -> None:
@@ -112,7 +129,9 @@ class File:
 
     @cached_property
     def text(self) -> Text:
-        return Text.decode(self.data, self.path)
+        if max(self.data.count(b"\n"), self.data.count(b"\r")) > MAX_LINES:
+            raise self.error(f"has over {MAX_LINES:,} lines")
+        return Text.decode(self.data)
 
     @cached_property
     def content(self) -> bytes:
@@ -127,7 +146,8 @@ class File:
 
     def near(self, relative: str) -> "File | None":
         """The file at a path from this one's folder, in any letter case."""
-        path: Path | None = self._folder if ".." in relative else self.path.parent
+        climbs_on_disk = relative.startswith("..") and self.store is DISK
+        path: Path | None = self._folder if climbs_on_disk else self.path.parent
         for part in relative.split("/"):
             path = path and (path.parent if part == ".." else self.store.find(path, part))
         return File(path, self.store) if path else None
@@ -140,7 +160,10 @@ class File:
         if not reference.strip():
             return None
         joined = self._folder / reference.replace("\\", "/").replace("\0", "")
-        return AudioRef(Path(os.path.normpath(joined)).as_posix())
+        path = Path(os.path.normpath(joined))
+        if isinstance(self.store, Archive) and self.store.path.resolve() not in path.parents:
+            path = self._folder / path.name  # a downloaded archive has no business outside itself
+        return AudioRef(path.as_posix())
 
     @cached_property
     def _folder(self) -> Path:

@@ -4,14 +4,14 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-
-from charset_normalizer import from_bytes
-
-from chartkit.errors import ChartkitError
+from math import inf
 
 # What editors and the games' own tools save. A wider choice only adds wrong guesses.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp949", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp949", "cp1252", "latin_1"]
+# A chart is nearly all digits, which would drown the few letters that tell encodings apart.
+_PLAIN_RUN = re.compile(
+    rb"(?<=[\x01-\x7f]{4})(?:[\x01-\x7f]{256}|[\x01-\x7f]{4})(?=[\x01-\x7f]{4})"
+)
 LINE_END = re.compile(r"\r\n?|\n")
 _NOT_IN_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]+")
 _BOM = "\ufeff"
@@ -25,11 +25,14 @@ class Text:
     has_bom: bool
 
     @classmethod
-    def decode(cls, data: bytes, path: Path) -> "Text":
-        match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
-            raise ChartkitError("is not text, or not in an encoding that chartkit knows", path)
-        return cls(data, str(match).removeprefix(_BOM), match.encoding, match.bom)
+    def decode(cls, data: bytes) -> "Text":
+        from charset_normalizer import from_bytes
+
+        # With no threshold, every encoding that fits is returned, however odd the title.
+        sample = _PLAIN_RUN.sub(b"", data)
+        fits = from_bytes(sample, threshold=inf, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+        match = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset)
+        return cls(data, data.decode(match.encoding).removeprefix(_BOM), match.encoding, match.bom)
 
     def lines(self) -> list[str]:
         return split_lines(self.string)

@@ -12,11 +12,13 @@ from chartkit.formats.points import Point, is_musical, tempo_map_of
 from chartkit.timing import MAX_BEATS, MAX_SECONDS, ZERO, Metre, TempoMap
 
 MAX_POINTS = 100_000
-# Editors round or cut a time to the millisecond. The finer divisions lie so close together that
-# they get half the reach, or they would catch notes that are really off the grid.
-_REACH_S = 0.000999
-_USUAL_DIVISIONS = (1, 2, 4, 3, 6, 8, 12, 16)
-_FINE_DIVISIONS = (24, 5, 48, 32, 7, 9)
+_REACH_S = 0.001001  # editors round a time to the millisecond, or cut it
+# Tried in order: divisions of the beat, and how many reaches before and after the time they may be.
+_ATTEMPTS = (
+    ((1, 2, 4, 3, 6, 8, 12, 16), 1, 1),
+    ((24, 5, 48, 32, 7, 9), 0.5, 0.5),  # so close together that they would catch off-grid notes
+    ((1, 2, 4, 3, 6, 8), 0, 1.95),  # a time that was cut twice, as when a map's offset is moved
+)
 _OFF_GRID_DIVISION = 10**6
 _FALLBACK_BPM = 120.0
 
@@ -85,10 +87,10 @@ class Snapper:
         if not abs(time_s) <= MAX_SECONDS or abs(beat := beat_at(time_s)) > MAX_BEATS:
             limits = f"{MAX_SECONDS // 3600} hours or {MAX_BEATS:,} beats"
             raise self.draft.file.error(f"a time of {time_s:g} s is beyond {limits}", line)
-        low, high = beat_at(time_s - self.reach_s) - 1e-9, beat_at(time_s + self.reach_s) + 1e-9
-        for divisions in (_USUAL_DIVISIONS, _FINE_DIVISIONS):
+        back, ahead = beat - beat_at(time_s - self.reach_s), beat_at(time_s + self.reach_s) - beat
+        for divisions, before, after in _ATTEMPTS:
+            low, high = beat - before * back - 1e-9, beat + after * ahead + 1e-9
             for division in divisions:
                 if low <= (count := round(beat * division)) / division <= high:
                     return fraction(count, division)
-            low, high = (low + beat) / 2, (high + beat) / 2
         return Fraction(round(beat * _OFF_GRID_DIVISION), _OFF_GRID_DIVISION)

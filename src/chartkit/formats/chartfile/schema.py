@@ -19,17 +19,19 @@ def _says(expected: str, **limits: Any) -> Meta:
     )
 
 
-_FRACTION = r"([0-9]{1,7} *[+ ] *)?[0-9]{1,20}/[1-9][0-9]{0,19}$"
+_FRACTION = r"[0-9]{1,20}/[1-9][0-9]{0,19}$"
 _NOTE = "[A-Ga-g][#b]?"
 
 Beat = Annotated[
     Annotated[float, Meta(ge=-MAX_BEATS, le=MAX_BEATS)]
-    | Annotated[str, Meta(pattern="^-?" + _FRACTION, max_length=64)],
+    | Annotated[
+        str, Meta(pattern=r"^(-|-?[0-9]{1,7} *\+ *|[0-9]{1,7} +)?" + _FRACTION, max_length=64)
+    ],
     _says(f'a beat such as 4, 4.25 or "4+1/3", within {MAX_BEATS:,} of 0'),
 ]
 Length = Annotated[
     Annotated[float, Meta(ge=0, le=MAX_BEATS)]
-    | Annotated[str, Meta(pattern="^" + _FRACTION, max_length=64)],
+    | Annotated[str, Meta(pattern="^([0-9]{1,7} *[+ ] *)?" + _FRACTION, max_length=64)],
     _says(f'a length in beats such as 2, 0.5 or "1/3", from 0 to {MAX_BEATS:,}'),
 ]
 Quadrant = Annotated[int, _says("a quadrant: 0, 1, 2 or 3", ge=0, lt=QUADRANTS)]

@@ -1,6 +1,6 @@
 """The model as the chart file's plain values, and back."""
 
-import re
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -18,21 +18,20 @@ from chartkit.timing import MAX_BEATS, ZERO, Metre, Pause, Tempo, TempoMap, Warp
 
 Fields = dict[str, Any]
 
-_PLUS = re.compile(r" *[+ ] *")
-
 
 class BeatRangeError(Exception):
     """A fraction that has the right form, and is too large."""
 
 
 @lru_cache(maxsize=1 << 15)
-def _beat(value: float | str) -> Fraction:
+def beat_of(value: float | str) -> Fraction:
     if not isinstance(value, str):
-        return Fraction(repr(value))  # the decimal as it was typed
-    beat = sum(map(Fraction, _PLUS.split(value.strip())), ZERO)
-    if abs(beat) > MAX_BEATS:
+        return Fraction(*Decimal(repr(value)).as_integer_ratio())  # the decimal as it was typed
+    *whole, top, bottom = map(int, value.replace("+", " ").replace("/", " ").split())
+    top += sum(whole) * bottom
+    if abs(top) > MAX_BEATS * bottom:
         raise BeatRangeError(value)
-    return beat
+    return Fraction(top, bottom)
 
 
 def beat_value(beat: Fraction) -> float | str:
@@ -57,7 +56,7 @@ def chart_set_from(stored: schema.ChartFile, file: File) -> ChartSet:
         credit=stored.credit,
         audio=_audio_from(stored.audio, file),
         key=key_named((stored.key or "").strip()),
-        sections=tuple(Section(_beat(s.beat), s.label, s.intensity) for s in stored.sections),
+        sections=tuple(Section(beat_of(s.beat), s.label, s.intensity) for s in stored.sections),
         preview_s=stored.preview_s,
     )
 
@@ -66,7 +65,10 @@ def _chart_from(stored: schema.Chart, file: File) -> Chart:
     pitch = PITCHES.get
     tones = [
         Tone(
-            _beat(t.beat), t.quadrant, _beat(t.hold_beats) if t.hold_beats else ZERO, pitch(t.pitch)
+            beat_of(t.beat),
+            t.quadrant,
+            beat_of(t.hold_beats) if t.hold_beats else ZERO,
+            pitch(t.pitch),
         )
         for t in stored.tones
     ]
@@ -74,7 +76,9 @@ def _chart_from(stored: schema.Chart, file: File) -> Chart:
         name=stored.name,
         tier=stored.tier,
         tones=tuple(tones),
-        x2=tuple(X2Window(_beat(w.start_beat), _beat(w.end_beat), w.quadrant) for w in stored.x2),
+        x2=tuple(
+            X2Window(beat_of(w.start_beat), beat_of(w.end_beat), w.quadrant) for w in stored.x2
+        ),
         level=stored.level,
         timing=_timing_from(stored.timing) if stored.timing else None,
         audio=_audio_from(stored.audio, file),
@@ -82,14 +86,14 @@ def _chart_from(stored: schema.Chart, file: File) -> Chart:
 
 
 def _timing_from(stored: schema.Timing) -> TempoMap:
-    metres = tuple(Metre(_beat(m.beat), m.numerator, m.denominator) for m in stored.metres)
+    metres = tuple(Metre(beat_of(m.beat), m.numerator, m.denominator) for m in stored.metres)
     return TempoMap(
         stored.offset_s,
-        tuple(Tempo(_beat(tempo.beat), tempo.bpm) for tempo in stored.tempos),
+        tuple(Tempo(beat_of(tempo.beat), tempo.bpm) for tempo in stored.tempos),
         metres or TempoMap.metres,
-        tuple(Pause(_beat(stop.beat), stop.length_s) for stop in stored.stops),
-        tuple(Pause(_beat(delay.beat), delay.length_s) for delay in stored.delays),
-        tuple(Warp(_beat(warp.beat), _beat(warp.length_beats)) for warp in stored.warps),
+        tuple(Pause(beat_of(stop.beat), stop.length_s) for stop in stored.stops),
+        tuple(Pause(beat_of(delay.beat), delay.length_s) for delay in stored.delays),
+        tuple(Warp(beat_of(warp.beat), beat_of(warp.length_beats)) for warp in stored.warps),
     )
 
 

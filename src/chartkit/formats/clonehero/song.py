@@ -33,7 +33,7 @@ class SongIni:
 
     def delay_s(self) -> float:
         try:
-            return number(self.text("delay") or "0") / 1000
+            return number(self.text("delay").strip('"') or "0") / 1000
         except ValueError as error:
             file = self.file or self.draft.file
             raise file.error(f"delay: {error}", self.fields["delay"][1]) from error

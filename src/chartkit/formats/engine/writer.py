@@ -5,10 +5,11 @@ from typing import Any
 
 from chartkit.chart import AudioRef, Chart, ChartSet
 from chartkit.colour import palette, tone_hue
+from chartkit.errors import ChartkitError
 from chartkit.formats.jsontext import file_bytes
 from chartkit.formats.output import Job, Output, level_of
 from chartkit.formats.sound import duration_s, relative_path, unpacked
-from chartkit.timing import MAX_SECONDS, TempoMap
+from chartkit.timing import MAX_BEATS, MAX_SECONDS, TempoMap
 
 VERSION = 1
 _TAIL_S = 2.0  # after the last note, where the audio's length is not known
@@ -32,11 +33,15 @@ def document(chart_set: ChartSet, *, folder: Path | None = None) -> Fields:
         return {"audio": path, "duration_ms": _ms(length_s)}
 
     song = audio_fields(chart_set.audio)
+    own_beats = 0.0
     for chart, fields in zip(chart_set.charts, charts, strict=True):
-        own = audio_fields(chart.audio) if chart.audio else {}
+        fields |= audio_fields(chart.audio) if chart.audio else {}
         if chart.timing or chart.audio:
-            own |= _timing(chart_set.timing_of(chart), (own or song)["duration_ms"] / 1000)
-        fields |= own
+            timing, length_s = chart_set.timing_of(chart), (song | fields)["duration_ms"] / 1000
+            own_beats += timing.beat_at(length_s) - timing.beat_at(0)
+            if own_beats > MAX_BEATS:
+                raise ChartkitError(f"the charts' own tempo maps have over {MAX_BEATS:,} beats")
+            fields |= _timing(timing, length_s)
     seconds = chart_set.timing.seconds
     return {
         "format": "chartkit-engine",

@@ -49,8 +49,8 @@ class _PlayData(Struct, rename="camel"):
 
 class _Metadata(Struct, rename="camel"):
     time_changes: list[_TimeChange]
-    song_name: str = ""
-    artist: str = ""
+    song_name: str | None = None
+    artist: str | None = None
     charter: str | None = None
     time_format: str = "ms"
     offsets: _Offsets | None = None
@@ -102,8 +102,8 @@ def read(file: File) -> Reading:
             places.append([("notes", difficulty, index) for index in indices])
     reading = draft.finish(
         timing,
-        title=metadata.song_name,
-        artist=metadata.artist,
+        title=metadata.song_name or "",
+        artist=metadata.artist or "",
         credit=metadata.charter or "",
         audio=instrumental(draft, song_id, variation),
         preview_s=preview_s(metadata.play_data.preview_start, 1000),

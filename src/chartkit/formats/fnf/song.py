@@ -24,7 +24,7 @@ def instrumental(draft: Draft, song_id: str, variation: str = "") -> AudioRef | 
         if found := file.near(name):
             voices = [n for n in found.neighbours() if re.match(r"voices.*\.(ogg|mp3)$", n, re.I)]
             draft.dropped["vocal track(s)"] += len(voices)
-            return AudioRef(found.path.absolute().as_posix())
+            return found.audio(found.path.name)
     is_in_mod = any(folder.name.lower() == "data" for folder in file.path.absolute().parents[:3])
     return file.audio(f"{in_mod}/{stems[0]}.ogg" if is_in_mod else f"{stems[0]}.ogg")
 

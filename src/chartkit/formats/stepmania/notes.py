@@ -29,7 +29,7 @@ _NOT_CARRIED = {
 _CENTRE = "centre note(s)"
 _SYMBOLS = frozenset("01234").union(_NOT_CARRIED)
 # A cell of another fork, `{symbol|look|is fake|...}`; else an attack or a keysound's number.
-_EXTRA = re.compile(r"\{(.)\|[^|{}]*\|([^|{}]*)[^{}]*\}|\{[^{}]*\}|\[\d*\]|\s")
+_EXTRA = re.compile(r"\{(.)\|[^|{}]*\|([^|{}]*)(?:\|[^{}]*)?\}|\{[^{}]*\}|\[\d*\]|\s")
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from chartkit.audio import AUDIO_SUFFIXES
 from chartkit.chart import AudioRef, Chart, Place, Reading, Section
 from chartkit.formats.draft import Draft, number, optional_number, preview_s, tier_of
+from chartkit.formats.points import size_of
 from chartkit.formats.source import File
 from chartkit.formats.stepmania.msd import Msd, Tag
 from chartkit.formats.stepmania.notes import LAYOUTS, read_tones, unjudged_in
@@ -120,6 +121,7 @@ def read(file: File) -> Reading:
             shift_s = simfile.offset_s(tag) - simfile.offset_s(song.get("OFFSET"))
             offset_s = round(timing.tempo_map.offset_s + shift_s, 9)
             own = _Timing(replace(timing.tempo_map, offset_s=offset_s), timing.fakes)
+        draft.require_room(len(own.fakes) + size_of(own.tempo_map))
         tones, lines = read_tones(msd, tags["NOTES"], kind, unjudged_in(*own), draft)
         slot = _slot(simfile, tags)
         name = msd.text(tags.get("DESCRIPTION")) if msd.string.startswith(FIRST_LINE) else ""
