@@ -55,9 +55,10 @@ def test_steady_song_gets_its_own_tempo_and_is_not_late(bpm, parts):
     assert not grid.doubtful
 
 
-@pytest.mark.parametrize("bpm", [210, 295])
-def test_fast_click(bpm):
-    assert check(TempoMap.steady(bpm, 0.1), parts=("click",)).timing.tempos[0].bpm == bpm
+@pytest.mark.parametrize("bpm", [240, 298])
+def test_very_fast_song_is_read_at_its_tempo_or_offers_it(bpm):
+    grid = grid_of(song(TempoMap.steady(bpm, 0.1), parts=BAND).samples)
+    assert grid.timing.tempos[0].bpm == bpm or dict(grid.alternatives)["double"] == f"--bpm {bpm}"
 
 
 @pytest.mark.parametrize("bpm", [93.5, 127.93, 140.06])
@@ -144,7 +145,8 @@ def test_swing():
 def test_sample_songs_match_their_scores(piece, pytestconfig):
     found = grid_of(decode(pytestconfig.rootpath / "sample_songs" / piece.file_name).samples).timing
     assert (found.tempos, found.metres) == (piece.timing.tempos, piece.timing.metres)
-    assert found.offset_s == pytest.approx(piece.timing.offset_s, abs=TOLERANCE_S)
+    # Sampled instruments take a few milliseconds to speak.
+    assert found.offset_s == pytest.approx(piece.timing.offset_s, abs=0.005)
 
 
 def test_quiet_copy_gets_the_same_map():

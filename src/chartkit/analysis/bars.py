@@ -9,11 +9,12 @@ from chartkit.analysis.evidence import Evidence, at_times
 from chartkit.analysis.spectra import Floats
 
 # Pulses in a bar, with what each costs for every pulse: the rarer, the better it must fit.
-BAR_COSTS = {4: 0.0, 3: 0.03, 2: 0.7, 5: 0.12, 7: 0.12}
+BAR_COSTS = {4: 0.0, 3: 0.03, 5: 0.12, 7: 0.12}
 COMPOUND_BAR_COSTS = {**BAR_COSTS, 2: -0.03}
 SHORT_BAR_COST = 16.0
 METRE_CHANGE_COST = 24.0
 FLOOR = 0.03
+OPENING_ODDS = 2.0  # most songs start on a bar line
 
 
 class Feel(NamedTuple):
@@ -45,7 +46,9 @@ def bar_odds(evidence: Evidence, bar: Floats, beats_s: Doubles) -> Doubles:
     around_s = beats_s[:, None] + np.array([-0.02, 0, 0.02])
     beat = at_times(evidence.beat, around_s).sum(axis=1) / 2
     opens = np.minimum(at_times(bar, around_s).sum(axis=1) / 2, beat)
-    return np.log((opens + FLOOR) / ((beat - opens) / 3 + FLOOR))
+    odds = np.log((opens + FLOOR) / ((beat - opens) / 3 + FLOOR))
+    odds[np.argmax(beat > 0.3)] += OPENING_ODDS
+    return odds
 
 
 def find_bars(odds: Doubles, costs: dict[int, float], anchor: int | None = None) -> list[Bar]:

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from chartkit.analysis.attacks import Doubles, moving_mean
+from chartkit.analysis.attacks import Doubles, attack_at, moving_mean
 from chartkit.analysis.evidence import Evidence, at_times
 from chartkit.analysis.grid import Alternative
 from chartkit.analysis.pulse import RATES_BPM
@@ -16,8 +16,16 @@ MIN_UNSURE_S = 3.0
 
 
 def confidence(evidence: Evidence, beats_s: Doubles, segments: int) -> float:
+    """From 0 to 1: a product, since any one of these doubts is enough to spoil a chart."""
     beats_s = _sounding(evidence, beats_s)
-    return float(np.clip(evidence.odds_at(beats_s).mean() / 2, 0, 1))
+    odds = evidence.odds_at(beats_s)
+    heard = np.interp(odds.mean(), (0.4, 1.0, 1.8), (0, 0.6, 1))
+    disputed = np.mean(moving_mean(odds, WINDOW_BEATS) < -0.1)
+    agreed = np.interp(disputed, (0, 0.3), (1, 0.3))
+    sharp = np.interp(attack_at(evidence.attacks, beats_s).mean(), (0, 0.8, 2), (0.3, 0.6, 1))
+    simple = np.interp(np.log2(segments), (0, 1, 6), (1, 0.85, 0.45))
+    enough = np.interp(len(beats_s), (4, 16), (0.4, 1))
+    return round(float(heard * agreed * sharp * simple * enough), 3)
 
 
 def unsure_stretches_s(evidence: Evidence, beats_s: Doubles) -> tuple[tuple[float, float], ...]:

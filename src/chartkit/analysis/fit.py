@@ -15,24 +15,33 @@ from chartkit.analysis.bars import (
     feel_of,
     find_bars,
 )
-from chartkit.analysis.evidence import Evidence, evidence_of
+from chartkit.analysis.evidence import Evidence, at_times, evidence_of
 from chartkit.analysis.grid import Grid, Likelihoods
-from chartkit.analysis.pulse import RATES_BPM, rate_scores
+from chartkit.analysis.pulse import RATES_BPM, rate_scores, slow_backbeat
 from chartkit.analysis.segments import beats_of, fitted_beats_s
-from chartkit.analysis.spectra import Spectra
+from chartkit.analysis.spectra import Floats, Spectra
 from chartkit.hints import NO_HINTS, Hints
 from chartkit.timing import ZERO, Metre, Tempo, TempoMap
 
 EARLY_BAR_S = 0.06  # a bar line this far ahead of the first sound is still the first
 SNAP_TO_START_S = 0.003
+NEAR_OCTAVES = 0.17
 
 
 def fit_grid(spectra: Spectra, likelihoods: Likelihoods, hints: Hints = NO_HINTS) -> Grid:
     evidence = evidence_of(spectra, likelihoods)
     scores = rate_scores(evidence, likelihoods)
     given = Metre(ZERO, *hints.metre) if hints.metre else None
-    pulse_beats = given.pulse_beats if given else _pulse_beats_at(hints, evidence, scores)
-    beats_s = _beats_s(evidence, scores, hints, float(pulse_beats))
+    rate_bpm = float(RATES_BPM[scores.argmax()])
+    pulse_beats = given.pulse_beats if given else _pulse_beats_at(hints, evidence, rate_bpm)
+    if hints.bpm:
+        beats_s = _at_rate(evidence, likelihoods.bar, hints.bpm / pulse_beats)
+    elif hints.near_bpm:
+        beats_s = _near_rate(evidence, likelihoods.bar, scores, hints.near_bpm / pulse_beats)
+    else:
+        beats_s = fitted_beats_s(evidence, 60 / rate_bpm)
+        if (first := slow_backbeat(spectra.mel, beats_s)) is not None:
+            beats_s = beats_s[first::2]
 
     anchor = None
     if hints.offset_s is not None:
@@ -77,25 +86,34 @@ def grid_of(spectra: Spectra, likelihoods: Likelihoods, timing: TempoMap) -> Gri
     return Grid(timing, feel_of(evidence_of(spectra, likelihoods), beats_s).swing)
 
 
-def _pulse_beats_at(hints: Hints, evidence: Evidence, scores: Doubles) -> Fraction:
+def _pulse_beats_at(hints: Hints, evidence: Evidence, rate_bpm: float) -> Fraction:
     """A tempo given with no metre counts quarter notes, which in 6/8 are not the pulse."""
-    bpm, rate_bpm = hints.bpm or hints.near_bpm, float(RATES_BPM[scores.argmax()])
-    if bpm and abs(np.log(bpm / 1.5 / rate_bpm)) < 0.04:
-        if feel_of(evidence, fitted_beats_s(evidence, 60 / rate_bpm)).in_threes:
-            return Fraction(3, 2)
+    bpm = hints.bpm or hints.near_bpm
+    dotted = bpm and abs(np.log(bpm / 1.5 / rate_bpm)) < 0.04
+    if dotted and feel_of(evidence, fitted_beats_s(evidence, 60 / rate_bpm)).in_threes:
+        return Fraction(3, 2)
     return Fraction(1)
 
 
-def _beats_s(evidence: Evidence, scores: Doubles, hints: Hints, pulse_beats: float) -> Doubles:
-    if hints.bpm:
-        grid = steady.phased(evidence, 60 / hints.bpm * pulse_beats)
-        grid = steady.refined(grid, evidence, 0, evidence.duration_s, keep_tempo=True)
-        return beats_of(grid, evidence)
-    if hints.near_bpm:
-        scores = scores - 1e3 * np.maximum(
-            abs(np.log(RATES_BPM * pulse_beats / hints.near_bpm)), 0.12
-        )
-    return fitted_beats_s(evidence, 60 / float(RATES_BPM[scores.argmax()]))
+def _at_rate(evidence: Evidence, bar: Floats, rate_bpm: float) -> Doubles:
+    # At half the rate that the network hears, every other beat fits: take those with bar lines.
+    with_bars = evidence._replace(log_odds=evidence.log_odds + 3 * bar)
+    grid = steady.phased(with_bars, 60 / rate_bpm)
+    return beats_of(
+        steady.refined(grid, evidence, 0, evidence.duration_s, keep_tempo=True), evidence
+    )
+
+
+def _near_rate(evidence: Evidence, bar: Floats, scores: Doubles, rate_bpm: float) -> Doubles:
+    """The map is fitted at the octave that is best heard, and then halved or doubled."""
+    octaves = np.log2(rate_bpm / RATES_BPM)
+    best = int(np.where(abs(octaves - np.rint(octaves)) < NEAR_OCTAVES, scores, -np.inf).argmax())
+    beats_s = fitted_beats_s(evidence, 60 / float(RATES_BPM[best]))
+    step = 0.5 ** round(octaves[best])
+    first = max(
+        range(int(step) or 1), key=lambda at: at_times(bar, beats_s[at :: int(step) or 1]).sum()
+    )
+    return np.interp(np.arange(first, len(beats_s) - 1, step), np.arange(len(beats_s)), beats_s)
 
 
 def _through(beats_s: Doubles, time_s: float) -> tuple[Doubles, int]:

@@ -11,11 +11,14 @@ from chartkit.analysis.evidence import Evidence, at_times
 from chartkit.analysis.spectra import MEL_FPS
 from chartkit.analysis.steady import Steady
 
-MIN_JITTER_S = 0.0004
-MAX_JITTER_S = 0.012
-PIECE_COST = 14.0  # in squared jitters
+MIN_BEATS = 6
+MIN_JITTER_S = 0.0006
+MAX_JITTER_S = 0.007
+PIECE_COST = 7.0  # in squared jitters
+RUN_COST_S = 0.025  # a run is a piece of a much coarser line
 MAX_PIECE_BEATS = 96
 SNAP_S = 0.024
+NETWORK_JITTER_S = 0.004
 
 
 class Run(NamedTuple):
@@ -33,34 +36,35 @@ class Followed(NamedTuple):
 
 def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     """None where too few beats were heard to draw a line through."""
+    if len(tracked_s) < MIN_BEATS:
+        return None
     times_s, weights = _on_attacks(evidence, tracked_s)
     heard = np.flatnonzero(weights > 0.15 * weights.max())
-    if len(heard) < 6:
+    if len(heard) < MIN_BEATS:
         return None
     times_s, weights = (values[heard[0] : heard[-1] + 1] for values in (times_s, weights))
     weights = weights / np.median(weights[heard - heard[0]])
 
-    # Third differences cancel a steady tempo and a steady change of it; 3.0 is their median size.
-    sure = sliding_window_view(weights, 4).min(axis=1)
-    wobble_s = abs(np.diff(times_s, 3))[sure >= np.median(sure)]
-    jitter_s = float(np.clip(np.median(wobble_s) / 3.0, MIN_JITTER_S, MAX_JITTER_S))
+    jitter_s = min(max(_jitter_s(times_s, weights), MIN_JITTER_S), MAX_JITTER_S)
     # A beat that agrees with its neighbours on neither side is a stray hit.
     bends_s = np.pad(abs(np.diff(times_s, 2)), 2, constant_values=np.inf)
     stray_s = sliding_window_view(bends_s, 3).min(axis=1)
     weights = np.minimum(weights, 1.2) / (1 + (stray_s / (3 * jitter_s)) ** 2) + 1e-3
 
-    knots = _corners(times_s, weights, PIECE_COST * jitter_s**2)
-    knots_s = _polyline(times_s, weights, knots)
-    runs = [
-        Run(Steady((end_s - start_s) / (end - start), start_s), start_s, end_s)
-        for (start, start_s), (end, end_s) in pairwise(zip(knots, knots_s.tolist(), strict=True))
-    ]
-    if min(run.grid.period_s for run in runs) < 0.05:
+    errors = _line_errors(times_s, weights)
+    knots, run_knots = (
+        _corners(errors + cost) for cost in (PIECE_COST * jitter_s**2, RUN_COST_S**2)
+    )
+    inside_s = np.interp(np.arange(len(times_s)), knots, _polyline(times_s, weights, knots))
+    if np.diff(inside_s).min() < 0.05:
         return None
-    before_s = runs[0].grid.beats_s(-2 * runs[0].grid.period_s, runs[0].start_s - 0.01)
-    last = runs[-1]
-    after_s = last.grid.beats_s(last.end_s + 0.01, evidence.duration_s + 2 * last.grid.period_s)
-    inside_s = np.interp(np.arange(len(times_s)), knots, knots_s)
+    first, last = (Steady(b_s - a_s, a_s) for a_s, b_s in (inside_s[:2], inside_s[-2:]))
+    before_s = first.beats_s(-2 * first.period_s, inside_s[0] - 0.01)
+    after_s = last.beats_s(inside_s[-1] + 0.01, evidence.duration_s + 2 * last.period_s)
+    runs = []
+    for start, end in pairwise(run_knots):
+        start_s, end_s = float(inside_s[start]), float(inside_s[end])
+        runs.append(Run(Steady((end_s - start_s) / (end - start), start_s), start_s, end_s))
     return Followed(np.concatenate([before_s, inside_s, after_s]), runs)
 
 
@@ -75,12 +79,22 @@ def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Double
     attacks = attack_at(evidence.attacks, centres_s[:, None] + lags_s)
     best = (attacks * np.exp(-0.5 * (lags_s / SNAP_S) ** 2)).argmax(axis=1)
     clarity = np.clip((attacks[np.arange(len(best)), best] - 0.7) / 1.3, 0, 1)
-    return centres_s + clarity * lags_s[best], likelihood.max(axis=1) * (0.25 + clarity) + 1e-6
+    weights = likelihood.max(axis=1) * (0.25 + clarity) + 1e-6
+    # Where players hit loosely, one attack is one player, and the network has heard them all.
+    looseness = (_jitter_s(centres_s + clarity * lags_s[best], weights) / NETWORK_JITTER_S) ** 2
+    pulls_s, usual_s = clarity * lags_s[best], float(np.average(lags_s[best], weights=weights))
+    return centres_s + (pulls_s + looseness * usual_s) / (1 + looseness), weights
 
 
-def _corners(times_s: Doubles, weights: Doubles, piece_cost: float) -> list[int]:
-    """The beats where pieces meet, for the least squared error plus a cost for each piece."""
-    count, reach = len(times_s), min(MAX_PIECE_BEATS, len(times_s) - 1)
+def _jitter_s(times_s: Doubles, weights: Doubles) -> float:
+    # Third differences cancel a steady tempo and a steady change of it; 3.0 is their median size.
+    sure = sliding_window_view(weights, 4).min(axis=1)
+    return float(np.median(abs(np.diff(times_s, 3))[sure >= np.median(sure)])) / 3.0
+
+
+def _line_errors(times_s: Doubles, weights: Doubles) -> Doubles:
+    """(last beat, length - 1): the squared error of a straight line through each stretch."""
+    reach = min(MAX_PIECE_BEATS, len(times_s) - 1)
 
     def looking_back(values: Doubles) -> Doubles:
         return sliding_window_view(np.pad(values, (reach, 0)), reach + 1)[:, ::-1]
@@ -91,8 +105,13 @@ def _corners(times_s: Doubles, weights: Doubles, piece_cost: float) -> list[int]
         np.cumsum(w * term, axis=1)[:, 1:] for term in (1, x, y, x * x, x * y, y * y)
     )
     explained = (sxy - sx * sy / n) ** 2 / np.maximum(sxx - sx * sx / n, 1e-12)
-    costs = syy - sy * sy / n - explained + piece_cost
+    errors: Doubles = syy - sy * sy / n - explained
+    return errors
 
+
+def _corners(costs: Doubles) -> list[int]:
+    """The beats where pieces meet, for the least total cost."""
+    count, reach = costs.shape
     totals, lengths = np.zeros(count), [0] * count
     for end in range(1, count):
         options = totals[max(end - reach, 0) : end][::-1] + costs[end, : min(end, reach)]

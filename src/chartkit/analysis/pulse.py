@@ -5,14 +5,16 @@ import numpy as np
 from chartkit.analysis.attacks import Doubles
 from chartkit.analysis.evidence import Evidence
 from chartkit.analysis.grid import TEMPO_CLASSES_BPM, Likelihoods
-from chartkit.analysis.spectra import MEL_FPS
+from chartkit.analysis.spectra import MEL_BANDS, MEL_FPS, Floats
 
 RATES_BPM = 46 * 1.012 ** np.arange(162)  # to 314: 50 to 300 with room either side
 COMB_FRAMES = 4 * MEL_FPS
-TEMPO_OUTPUT_WEIGHT = 1.0
+TEMPO_OUTPUT_WEIGHT = 2.0
+SLOW_EIGHTHS_BPM = 145
+TICK_POWER = 0.2
 
 TRACK_RANGE = 1.75  # under 2, so that a half-time passage stays at the song's rate
-CHANGE_COST = 25.0  # for each unit of log tempo
+CHANGE_COST = 40.0  # for each unit of log tempo
 JUMP_COST = 9.0
 STRAY_COST = 0.6  # for each beat, for each unit of log tempo away from the song's
 
@@ -34,6 +36,25 @@ def rate_scores(evidence: Evidence, likelihoods: Likelihoods) -> Doubles:
     felt = likelihoods.tempo @ (activity + 1e-6) / (activity + 1e-6).sum()
     prior = np.interp(np.log(RATES_BPM), np.log(TEMPO_CLASSES_BPM), felt)
     return scores + TEMPO_OUTPUT_WEIGHT * np.log(prior + 0.003)
+
+
+def slow_backbeat(mel: Floats, beats_s: Doubles) -> int | None:
+    """Where these beats go kick, tick, snare, tick, the song is half as fast: its first beat, 0 or 1.
+
+    The network has heard few songs so slow, and takes their eighth notes for beats.
+    """
+    if len(beats_s) < 16 or 60 / np.median(np.diff(beats_s)) > SLOW_EIGHTHS_BPM:
+        return None
+    frames = np.rint(beats_s[: len(beats_s) // 4 * 4] * MEL_FPS).astype(np.intp)
+    after, before = (np.expm1(mel.take(frames + lag, 0, mode="clip")) ** 2 for lag in (1, -2))
+    # Mel bands widen with pitch, and a snare's power lies in the wide ones.
+    rises = np.maximum(after - before, 0) * np.maximum(1.05 ** (np.arange(MEL_BANDS) - 20), 1)
+    sounds = rises.reshape(-1, 4, MEL_BANDS).mean(axis=0) + 1e-9
+    powers = sounds.sum(axis=1)
+    first = int(powers[1::2].sum() > powers[::2].sum())
+    kick, snare = np.sqrt(sounds[first::2] / powers[first::2, None])
+    only_ticks = powers[1 - first :: 2].max() < TICK_POWER * powers[first::2].min()
+    return first if only_ticks and kick @ snare < 0.9 else None
 
 
 def track(evidence: Evidence, period_s: float) -> Doubles:

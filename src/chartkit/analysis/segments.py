@@ -21,8 +21,16 @@ BIN_S = 0.5
 SWITCH_COST = 14.0
 FOLLOW_COST_PER_S = 0.6
 LIVE_FOLLOW_COST_PER_S = 0.15
+LIVE_ODDS_SHARE = 0.6
+LIVE_WANDER_SHARE = 0.1
+WANDER_S = 0.014
 LIVE_SPAN_S = 10.0
 IN_SYNC_S = 0.021
+STRAY_SHARE = 0.045
+MAX_STRAY_BEATS = 20
+CLICK_PROOF_S = 90.0
+LOOSE_S = 0.035
+LOOSE_SHARE = 0.15
 MIN_RUN_BEATS = 16
 ON_GRID_S = 0.012
 SYNCOPATION_DISCOUNT = 0.8
@@ -46,21 +54,9 @@ def fitted_beats_s(evidence: Evidence, period_s: float) -> Doubles:
     followed = follow(evidence, track(evidence, period_s))
     if followed is None:
         return beats_of(whole, evidence)
-    spans = _choose(
-        _distinct([whole], followed.runs, evidence), followed, evidence, FOLLOW_COST_PER_S
-    )
+    spans = _spans(whole, followed, evidence)
     if [span.grid for span in spans] == [whole]:
         return beats_of(whole, evidence)
-    if len(spans) > 1:
-        # Now that each grid's extent is known, fit it to all of that and choose again.
-        runs = [Run(grid, start_s, end_s) for grid, start_s, end_s in spans if grid]
-        wander_s = sum(
-            min(end_s - start_s, LIVE_SPAN_S if grid else np.inf) for grid, start_s, end_s in spans
-        )
-        # In a live take, a stretch that happens to fit a steady grid is no reason to stop following.
-        cost = LIVE_FOLLOW_COST_PER_S if wander_s > evidence.duration_s / 2 else FOLLOW_COST_PER_S
-        spans = _choose(_distinct([], runs, evidence) or [whole], followed, evidence, cost)
-        spans = _without_excursions(spans, followed, evidence)
     parts = [
         beats_of(steady.refined(grid, evidence, start_s, end_s), evidence)
         if grid
@@ -70,14 +66,68 @@ def fitted_beats_s(evidence: Evidence, period_s: float) -> Doubles:
     beats_s = parts[0]
     for span, part in zip(spans[1:], parts[1:], strict=True):
         beats_s = _joined(beats_s, part, span.start_s, evidence)
-    heard_s = beats_s[evidence.odds_at(beats_s) > 0.5]
-    if len(heard_s) and np.quantile(whole.misses_s(heard_s), 0.98) < IN_SYNC_S:
-        return beats_of(whole, evidence)
-    return beats_s
+    return beats_of(whole, evidence) if _will_do(whole, beats_s, spans, evidence) else beats_s
 
 
 def beats_of(grid: Steady, evidence: Evidence) -> Doubles:
     return grid.beats_s(-2 * grid.period_s, evidence.duration_s + 2 * grid.period_s)
+
+
+def _will_do(whole: Steady, beats_s: Doubles, spans: list[Span], evidence: Evidence) -> bool:
+    """Whether one grid serves as well as the map of several that `beats_s` is."""
+    misses_s = whole.misses_s(beats_s[evidence.odds_at(beats_s) > 0.5])
+    if any(_has_other_tempo(span, whole) for span in spans):
+        return False
+    if (misses_s > IN_SYNC_S).sum() <= min(STRAY_SHARE * len(misses_s), MAX_STRAY_BEATS):
+        return True
+    # Players who stay around one whole BPM for minutes were playing to a click.
+    on_a_click = round(60 / whole.period_s, 6).is_integer() and evidence.duration_s > CLICK_PROOF_S
+    all_live = all(span.grid is None for span in spans)
+    return on_a_click and all_live and bool(np.mean(misses_s > LOOSE_S) < LOOSE_SHARE)
+
+
+def _has_other_tempo(span: Span, grid: Steady) -> bool:
+    is_long = span.end_s - span.start_s > MIN_EXCURSION_S
+    return is_long and span.grid is not None and _differ(span.grid, grid)
+
+
+def _differ(one: Steady, other: Steady) -> bool:
+    return abs(one.period_s / other.period_s - 1) > 0.01
+
+
+def _spans(whole: Steady, followed: Followed, evidence: Evidence) -> list[Span]:
+    grids = _distinct([whole], followed.runs, evidence)
+    spans = _choose(grids, followed, evidence, live=False)
+    # A take is live if steady grids hold for little of it, or fit far worse than the track.
+    held = [(grid, start_s, end_s) for grid, start_s, end_s in spans if grid]
+    held_s = sum(max(end_s - start_s - LIVE_SPAN_S, 0) for _, start_s, end_s in held)
+    held_odds = sum(evidence.odds_at(grid.beats_s(*span_s)).sum() for grid, *span_s in held)
+    live = held_odds < LIVE_ODDS_SHARE * evidence.odds_at(followed.beats_s).sum()
+    live = live or _wander(held, followed, evidence) > LIVE_WANDER_SHARE
+    if len(spans) > 1:
+        live = live or held_s < evidence.duration_s / 2
+        # Now that each grid's extent is known, fit it to all of that.
+        grids = _distinct([], [Run(*span) for span in held], evidence)
+        grids = _distinct(grids, followed.runs, evidence) or [whole]
+    elif not live:
+        return spans
+    spans = _choose(grids, followed, evidence, live=live)
+    return spans if live else _without_excursions(spans, followed, evidence)
+
+
+def _wander(
+    held: list[tuple[Steady, float, float]], followed: Followed, evidence: Evidence
+) -> float:
+    """The share of clearly heard beats that lie just off their steady grid, as players' do."""
+    beats_s = followed.beats_s
+    clear = evidence.odds_at(beats_s) > 1
+    clear &= moving_mean(attack_at(evidence.attacks, beats_s), 9) > HEARD_ATTACK / 2
+    misses_s = np.zeros(len(beats_s))
+    for grid, start_s, end_s in held:
+        inside = (beats_s >= start_s) & (beats_s < end_s)
+        misses_s[inside] = grid.misses_s(beats_s[inside])
+    just_off = (misses_s > WANDER_S) & (misses_s < 4 * WANDER_S)
+    return float((clear & just_off).sum() / max(clear.sum(), MIN_RUN_BEATS))
 
 
 def _distinct(grids: list[Steady], runs: list[Run], evidence: Evidence) -> list[Steady]:
@@ -92,7 +142,7 @@ def _distinct(grids: list[Steady], runs: list[Run], evidence: Evidence) -> list[
 
 
 def _choose(
-    grids: list[Steady], followed: Followed, evidence: Evidence, follow_cost_per_s: float
+    grids: list[Steady], followed: Followed, evidence: Evidence, *, live: bool
 ) -> list[Span]:
     bins = int(evidence.duration_s / BIN_S) + 1
     whole = grids[0]
@@ -105,13 +155,22 @@ def _choose(
     fits = np.array([binned(beats_s, evidence.fit_at(beats_s)) for beats_s in readings])
     gains = fits - fits[0]
     middles_s = (np.arange(bins) + 0.5) * BIN_S
-    for gain, beats_s in zip(gains[1:], readings[1:], strict=True):
+    heard = [
+        np.interp(middles_s, beats_s, moving_mean(attack_at(evidence.attacks, beats_s), 9))
+        for beats_s in readings
+    ]
+    for at, beats_s in enumerate(readings[1:], 1):
         # A lead counts for less where it is only syncopation, or the network guessing in a break.
-        syncopated = np.clip((moving_mean(_on_divisions(whole, beats_s), 13) - 0.55) / 0.3, 0, 1)
-        heard = moving_mean(attack_at(evidence.attacks, beats_s), 9) / HEARD_ATTACK
-        trust = (1 - SYNCOPATION_DISCOUNT * syncopated) * np.clip(heard, MIN_TRUST, 1)
-        gain *= np.where(moving_mean(gain, 13) > 0, np.interp(middles_s, beats_s, trust), 1)
-    gains[-1] -= follow_cost_per_s * BIN_S
+        on_divisions = np.interp(middles_s, beats_s, moving_mean(_on_divisions(whole, beats_s), 13))
+        syncopated = np.clip((on_divisions - 0.55) / 0.3, 0, 1)
+        if at < len(grids) and _differ(grids[at], whole):
+            syncopated *= heard[0] > 0.5 * heard[at]  # or the old beat is simply gone
+        trust = np.clip(heard[at] / HEARD_ATTACK, MIN_TRUST, 1)
+        trust *= 1 - SYNCOPATION_DISCOUNT * syncopated
+        gains[at] *= np.where(moving_mean(gains[at], 13) > 0, trust, 1)
+    if live:
+        gains[-1] = fits[-1] - fits[0]
+    gains[-1] -= (LIVE_FOLLOW_COST_PER_S if live else FOLLOW_COST_PER_S) * BIN_S
 
     totals = np.zeros((bins + 1, len(readings)))
     totals[0, 1:] = -1.0  # a tie goes to the whole song's grid
@@ -140,12 +199,7 @@ def _without_excursions(spans: list[Span], followed: Followed, evidence: Evidenc
             away_s = beats_s[(beats_s >= start_s) & (beats_s < span.start_s)]
             weights = np.maximum(attack_at(evidence.attacks, away_s), 0)
             off_grid = weights @ (1 - _on_divisions(span.grid, away_s))
-            new_tempo = any(
-                other.grid
-                and abs(other.grid.period_s / span.grid.period_s - 1) > 0.01
-                and other.end_s - other.start_s > MIN_EXCURSION_S
-                for other in kept[left:]
-            )
+            new_tempo = any(_has_other_tempo(other, span.grid) for other in kept[left:])
             if not new_tempo and off_grid < max(0.35 * weights.sum(), MIN_OFF_GRID_ATTACK):
                 span = span._replace(start_s=kept[left].start_s)
                 del kept[left:]

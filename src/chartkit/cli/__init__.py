@@ -1,5 +1,7 @@
 """The `chartkit` command: finds a subcommand's module, and turns errors into messages."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -61,6 +63,9 @@ def cli() -> None:
 def main() -> None:
     # The matrices are small: BLAS threads would cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage: collect seldom, and not at all on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a title that the locale cannot spell
     cli(prog_name="chartkit")
