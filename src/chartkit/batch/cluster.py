@@ -28,6 +28,7 @@ def run_on_cluster(
     except ImportError:
         raise ChartkitError("--scheduler needs dask: pip install 'chartkit[cluster]'") from None
     dask: Any = distributed  # most of it has no types
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # or it logs tracebacks
     try:
         client = dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -42,7 +43,7 @@ def run_on_cluster(
 
         def submit(count: int) -> None:
             for index in islice(waiting, count):
-                # One closure, or dask would search the job's tuples for tasks and rebuild them.
+                # One object, or dask would search the job's tuples for tasks and rebuild them.
                 call = _Call(work, jobs[index], Path.cwd(), timeout_s)
                 future = client.submit(call, pure=False)
                 indices[future.key] = index
