@@ -85,10 +85,13 @@ class Source(NamedTuple):
     line: int | None = None
 
 
+FaultKind = Literal["malformed", "duplicate", "hold-without-end", "hold-without-start", "tempo-map"]
+
+
 class Fault(NamedTuple):
     """Something wrong in a file, which its reader stepped over and the model cannot show."""
 
-    kind: Literal["malformed", "hold-without-end", "hold-without-start", "tempo-map"]
+    kind: FaultKind
     cause: str
     source: Source
     chart_index: int | None = None

@@ -1,5 +1,7 @@
 """The one error that chartkit raises for bad input."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -15,6 +17,17 @@ class ChartkitError(Exception):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put a file's name on errors raised by code that knows only its content."""
+    try:
+        yield
+    except ChartkitError as error:
+        if error.path:
+            raise
+        raise ChartkitError(error.cause, path, error.line) from error
 
 
 def printable(text: object) -> str:

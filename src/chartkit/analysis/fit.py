@@ -18,7 +18,7 @@ from chartkit.analysis.bars import (
 from chartkit.analysis.evidence import Evidence, at_times, evidence_of
 from chartkit.analysis.grid import Grid, Likelihoods
 from chartkit.analysis.pulse import RATES_BPM, rate_scores, slow_backbeat
-from chartkit.analysis.segments import beats_of, fitted_beats_s
+from chartkit.analysis.segments import fitted_beats_s
 from chartkit.analysis.spectra import Floats, Spectra
 from chartkit.hints import NO_HINTS, Hints
 from chartkit.timing import ZERO, Metre, Tempo, TempoMap
@@ -99,9 +99,8 @@ def _at_rate(evidence: Evidence, bar: Floats, rate_bpm: float) -> Doubles:
     # At half the rate that the network hears, every other beat fits: take those with bar lines.
     with_bars = evidence._replace(log_odds=evidence.log_odds + 3 * bar)
     grid = steady.phased(with_bars, 60 / rate_bpm)
-    return beats_of(
-        steady.refined(grid, evidence, 0, evidence.duration_s, keep_tempo=True), evidence
-    )
+    grid = steady.refined(grid, evidence, 0, evidence.duration_s, keep_tempo=True)
+    return grid.covering_s(evidence.duration_s)
 
 
 def _near_rate(evidence: Evidence, bar: Floats, scores: Doubles, rate_bpm: float) -> Doubles:

@@ -1,4 +1,4 @@
-"""A map that follows a player: straight pieces through tracked beats, as few as their jitter allows."""
+"""A map that follows players: straight pieces through tracked beats, as few as jitter allows."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -32,6 +32,7 @@ class Run(NamedTuple):
 class Followed(NamedTuple):
     beats_s: Doubles  # from before the audio to after it
     runs: list[Run]
+    jitter_s: float  # of one hit about the line
 
 
 def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
@@ -65,7 +66,7 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     for start, end in pairwise(run_knots):
         start_s, end_s = float(inside_s[start]), float(inside_s[end])
         runs.append(Run(Steady((end_s - start_s) / (end - start), start_s), start_s, end_s))
-    return Followed(np.concatenate([before_s, inside_s, after_s]), runs)
+    return Followed(np.concatenate([before_s, inside_s, after_s]), runs, jitter_s)
 
 
 def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Doubles]:

@@ -9,6 +9,7 @@ from chartkit.analysis.attacks import Doubles, attack_at
 from chartkit.analysis.evidence import Evidence
 from chartkit.analysis.spectra import MEL_FPS
 
+ON_GRID_S = 0.012
 SEARCH_SHARE = 0.03  # how far the tempo may be from the rough one
 HARMONICS = 4
 REACH_MS = 24  # how far the fine envelope may move either end of the network's grid
@@ -25,6 +26,18 @@ class Steady(NamedTuple):
         first = math.ceil((start_s - self.beat_s) / self.period_s)
         last = math.floor((end_s - self.beat_s) / self.period_s)
         return self.beat_s + self.period_s * np.arange(first, last + 1, dtype=np.float64)
+
+    def covering_s(self, duration_s: float) -> Doubles:
+        """Its beats from before the audio to after it."""
+        return self.beats_s(-2 * self.period_s, duration_s + 2 * self.period_s)
+
+    def differs_from(self, other: "Steady") -> bool:
+        return abs(self.period_s / other.period_s - 1) > 0.01
+
+    def on_divisions(self, times_s: Doubles) -> Doubles:
+        """1 for each time on a sixteenth or a triplet, else 0."""
+        misses_s = np.minimum(self.misses_s(times_s, 4), self.misses_s(times_s, 3))
+        return (misses_s < ON_GRID_S).astype(np.float64)
 
     def misses_s(self, times_s: Doubles, division: int = 1) -> Doubles:
         """How far each time is from the nearest beat, or the nearest division of one."""

@@ -9,8 +9,7 @@ import click
 
 from chartkit import exports, formats
 from chartkit.cli.batching import Batch, batch_options
-from chartkit.cli.naming import naming
-from chartkit.errors import printable
+from chartkit.errors import naming, printable
 from chartkit.exports import Exported, ExportOptions
 
 if TYPE_CHECKING:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chartkit.cli.naming import naming
-from chartkit.errors import ChartkitError, printable
+from chartkit.errors import ChartkitError, naming, printable
 
 if TYPE_CHECKING:
     from chartkit.chart import AudioRef, Chart, ChartSet

@@ -9,9 +9,8 @@ import click
 from click.core import ParameterSource
 
 from chartkit.cli.composing import composing_options
-from chartkit.cli.naming import naming
 from chartkit.compose.settings import Settings
-from chartkit.errors import ChartkitError, printable
+from chartkit.errors import ChartkitError, naming, printable
 
 if TYPE_CHECKING:
     from chartkit.analysis.song import Analysis

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from chartkit.cli.naming import naming
 from chartkit.cli.options import parse_metre
-from chartkit.errors import ChartkitError, printable
+from chartkit.errors import ChartkitError, naming, printable
 
 if TYPE_CHECKING:
     from chartkit.chart import ChartSet, Reading

@@ -10,8 +10,7 @@ import click
 
 from chartkit.batch.walk import Source
 from chartkit.cli.batching import Batch, batch_options
-from chartkit.cli.naming import naming
-from chartkit.errors import printable
+from chartkit.errors import naming, printable
 from chartkit.timing import clock
 
 if TYPE_CHECKING:
