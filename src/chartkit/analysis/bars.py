@@ -51,12 +51,8 @@ def bar_odds(evidence: Evidence, bar: Floats, beats_s: Doubles) -> Doubles:
     return odds
 
 
-def find_bars(odds: Doubles, costs: dict[int, float], anchor: int | None = None) -> list[Bar]:
-    """Viterbi over the place in the bar. An `anchor` pulse opens a bar, and the phase then holds."""
-    if anchor is not None:
-        pulses = max(costs, key=lambda n: odds[anchor % n :: n].sum() - costs[n] * len(odds))
-        return [Bar(pulse, pulses) for pulse in range(anchor % pulses, len(odds), pulses)]
-
+def find_bars(odds: Doubles, costs: dict[int, float]) -> list[Bar]:
+    """Viterbi over the place in the bar, for each length of bar in `costs`."""
     sizes = np.repeat(list(costs), list(costs))
     places = np.concatenate([np.arange(pulses) for pulses in costs])
     same = sizes[:, None] == sizes

@@ -35,9 +35,9 @@ def fit_grid(spectra: Spectra, likelihoods: Likelihoods, hints: Hints = NO_HINTS
     rate_bpm = float(RATES_BPM[scores.argmax()])
     pulse_beats = given.pulse_beats if given else _pulse_beats_at(hints, evidence, rate_bpm)
     if hints.bpm:
-        beats_s = _at_rate(evidence, likelihoods.bar, hints.bpm / pulse_beats)
+        beats_s = _at_rate(evidence, likelihoods.bar, hints.bpm / float(pulse_beats))
     elif hints.near_bpm:
-        beats_s = _near_rate(evidence, likelihoods.bar, scores, hints.near_bpm / pulse_beats)
+        beats_s = _near_rate(evidence, likelihoods.bar, scores, hints.near_bpm / float(pulse_beats))
     else:
         beats_s = fitted_beats_s(evidence, 60 / rate_bpm)
         if (first := slow_backbeat(spectra.mel, beats_s)) is not None:
@@ -53,9 +53,10 @@ def fit_grid(spectra: Spectra, likelihoods: Likelihoods, hints: Hints = NO_HINTS
         costs = {2: 0.0}
     else:
         costs = COMPOUND_BAR_COSTS if feel.in_threes else BAR_COSTS
-    bars = find_bars(bar_odds(evidence, likelihoods.bar, beats_s), costs, anchor)
+    bars = find_bars(bar_odds(evidence, likelihoods.bar, beats_s), costs)
+    usual_pulses = int(np.bincount([bar.pulses for bar in bars]).argmax())
     free = not (given or hints.bpm or hints.near_bpm)
-    if free and feel.in_threes and np.median([bar.pulses for bar in bars]) == 2:
+    if free and feel.in_threes and usual_pulses == 2:
         pulse_beats = Fraction(3, 2)
 
     if anchor is None:
@@ -66,7 +67,7 @@ def fit_grid(spectra: Spectra, likelihoods: Likelihoods, hints: Hints = NO_HINTS
         # A song cut on its first beat must not lose that beat to a rounding.
         offset_s = 0.0 if abs(offset_s) < SNAP_TO_START_S else offset_s
     if hints.offset_s is not None:
-        bars, offset_s = [Bar(anchor, bars[0].pulses)], hints.offset_s
+        bars, offset_s = [Bar(anchor, usual_pulses)], hints.offset_s
     tempos = (Tempo(ZERO, hints.bpm),) if hints.bpm else _tempos(beats_s, anchor, pulse_beats)
     timing = TempoMap(offset_s, tempos, _metres(bars, pulse_beats))
     return Grid(

@@ -39,7 +39,7 @@ def rate_scores(evidence: Evidence, likelihoods: Likelihoods) -> Doubles:
 
 
 def slow_backbeat(mel: Floats, beats_s: Doubles) -> int | None:
-    """Where these beats go kick, tick, snare, tick, the song is half as fast: its first beat, 0 or 1.
+    """Beats that go kick, tick, snare, tick are twice too fast. Gives the first true one, 0 or 1.
 
     The network has heard few songs so slow, and takes their eighth notes for beats.
     """
