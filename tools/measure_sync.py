@@ -68,10 +68,13 @@ def trials(truth: dict, sound: Sound, other: Sound) -> Iterator[tuple[str, bool]
         yield f"{name}: fixed onto the off-beat", any(off_ms > OFF_BEAT_MS)
         yield f"{name}: fixed onto another beat", any(np.round(beats) != 0)
     yield "as charted: reported as drifting", own.confident and not fixes(own)
+    yield "as charted: fits nowhere", own.fits_nowhere
     for drift_ms in (50, -400):
         found_ms = measured(truth, sound, drift_s=drift_ms / 1000).drift_ms - own.drift_ms
         yield f"drift of {drift_ms} ms recovered within 10 ms", abs(found_ms - drift_ms) <= 10
-    yield "another song's audio: confident", measured(truth, other).confident
+    wrong = measured(truth, other)
+    yield "another song's audio: confident", wrong.confident
+    yield "another song's audio: fits nowhere", wrong.fits_nowhere
 
 
 def main() -> None:

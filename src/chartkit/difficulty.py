@@ -50,10 +50,10 @@ class Limits(NamedTuple):
 # lies just outside what people's charts of that tier do.
 LIMITS: dict[Tier, Limits] = {
     "beginner": Limits(160, 240, 260, 8, 340, 4, 2, 333, 1, 3.5),
-    "easy": Limits(90, 145, 180, 9, 300, 4, 2, 333, 1, 5.5),
+    "easy": Limits(90, 140, 180, 9, 300, 4, 2, 333, 1, 5.5),
     "medium": Limits(60, 120, 130, 12, 220, 4, 2, 166, 1, 7.5),
     "hard": Limits(45, 80, 110, 33, 170, 5, 3, 83, 2, 11.0),
-    "expert": Limits(20, 30, 45, 129, 120, 9, 4, 36, 3, 21.0),
+    "expert": Limits(20, 30, 45, 129, 120, 9, 4, 25, 3, 24.0),
 }
 
 

@@ -72,6 +72,15 @@ def test_out_of_sync(audio):
     assert found(audio, timing=TempoMap.steady(120, 0.241)) == []  # the ITG convention
 
 
+def test_far_out_of_sync_though_the_beat_is_unsure(audio):
+    assert "A101" in codes_of(found(audio, timing=TempoMap.steady(120, 0.42)))
+
+
+def test_a_tempo_that_fits_nowhere(audio):
+    (finding,) = found(audio, stream(40), TempoMap.steady(107, 0.25))
+    assert (finding.code, "any offset" in finding.message) == ("A101", True)
+
+
 def test_drift(audio):
     (finding,) = found(audio, timing=TempoMap.steady(120.3, 0.25))
     assert finding.code == "A102"

@@ -145,6 +145,12 @@ def test_a_split_chord_is_not_also_a_short_gap():
     assert check(one([tone(0), tone("1/8", 1)], "expert", timing=fast)) == []
 
 
+def test_a_generated_chart_needs_no_artist_in_any_format(tmp_path):
+    header = "#TITLE:Tide;\n#CREDIT:chartkit;\n#BPMS:0=60;\n"
+    (tmp_path / "tide.sm").write_text(simfile("1000", header=header), encoding="utf-8")
+    assert validate(tmp_path / "tide.sm", audio=False) == []
+
+
 def test_only_structure_rules_are_errors():
     assert all((rule.severity == "error") == code.startswith("S") for code, rule in RULES.items())
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from chartkit.analysis.spectra import compute_spectra
+from chartkit.analysis.spectra import MEL_FPS, compute_spectra
 from chartkit.sync import Sound, Sync, measure
 from chartkit.timing import Pause, TempoMap
 from tests import synth
@@ -46,6 +46,15 @@ def test_a_wrong_tempo_is_a_drift_and_the_right_one_is_named(bpm):
     assert sync.bpm == pytest.approx(BPM, abs=0.03)
 
 
+@pytest.mark.parametrize("late_ms", [0, 200])
+def test_a_beat_heard_on_the_off_beat_is_not_trusted(late_ms):
+    heard = sound("drums", "bass")
+    misheard = heard._replace(beat=np.roll(heard.beat, round(30 / BPM * MEL_FPS)))
+    sync = measured(late_ms, heard=misheard)
+    assert not sync.confident
+    assert late_ms or sync.late_ms == pytest.approx(0, abs=2)
+
+
 def test_a_jump_near_the_end_is_a_drift_that_no_tempo_fits():
     timing = TempoMap.steady(BPM, OFFSET_S)
     stopped = TempoMap(OFFSET_S, timing.tempos, delays=(Pause(56, 0.1),))
@@ -55,7 +64,12 @@ def test_a_jump_near_the_end_is_a_drift_that_no_tempo_fits():
 
 
 def test_another_songs_audio_gives_no_confidence():
-    assert not measured(heard=sound("drums", "bass", bpm=104.0)).confident
+    sync = measured(heard=sound("drums", "bass", bpm=117.0))
+    assert (sync.confident, sync.fits_nowhere) == (False, True)
+
+
+def test_an_absurd_tempo_measures_nothing():
+    assert measured(bpm=1e6, beats=BEATS * 7000) == Sync(0.0, 0.0, 0.0)
 
 
 @pytest.mark.parametrize("beats", [[], [4, 5, 6], BEATS + 1000])

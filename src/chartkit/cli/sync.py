@@ -25,7 +25,11 @@ _VERDICTS = {
 
 @click.command()
 @click.argument(
-    "inputs", nargs=-1, required=True, metavar="CHART|DIR...", type=click.Path(path_type=Path)
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="CHART|DIR...",
+    type=click.Path(readable=False, path_type=Path),
 )
 @click.option("--json", "as_json", is_flag=True, help="Print an array of measurements.")
 @click.option(

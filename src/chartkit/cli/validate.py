@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument(
-    "inputs", nargs=-1, required=True, metavar="CHART|DIR...", type=click.Path(path_type=Path)
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="CHART|DIR...",
+    type=click.Path(readable=False, path_type=Path),
 )
 @click.option(
     "--output-format",

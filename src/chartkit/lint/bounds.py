@@ -41,7 +41,9 @@ class Game(NamedTuple):
 
 
 GAMES = (
-    Game("chartkit", ("chartkit", "engine"), own=True, metadata=("title",), needs_audio=False),
+    Game(
+        "chartkit", ("chartkit", "engine", "midi"), own=True, metadata=("title",), needs_audio=False
+    ),
     Game("osu!mania, Quaver", ("osu", "quaver"), common=Common(max_x2_share=0.7)),
     # A hold's release is not judged, two feet can share an arrow, and easy charts favour two.
     Game(
@@ -63,16 +65,16 @@ GAMES = (
     Game(
         "Friday Night Funkin'",
         ("fnf", "fnf-legacy"),
-        skips=("A103", "A104"),
+        skips=("P106", "A103", "A104"),
+        metadata=("title",),  # the legacy format has no artist
         hold_factor=0.25,
         common=Common(max_lane_imbalance=0.8),
     ),
 )
-_OTHER = Game("other", (), metadata=(), needs_audio=False)
 
 
 def game_of(format_name: str) -> Game:
-    return next((game for game in GAMES if format_name in game.formats), _OTHER)
+    return next(game for game in GAMES if format_name in game.formats)
 
 
 def judged_tier(game: Game, named: Tier, level: int | None, rows_per_s: float) -> Tier:

@@ -30,11 +30,15 @@ _REACH = round(REACH_S / _STEP_S)
 _LAGS_S = np.arange(-_REACH, _REACH + 1) * _STEP_S
 _PEAK_S = 0.04  # half the width of a likelihood's peak
 _USUAL_ERROR_S = 0.12
+_MAX_BEATS = 60_000  # two hours at 500 BPM
 _STRETCHES = 36
 _PARTS = 4  # of the song, in which a slip is sought
 _ATTACK_WEIGHT = 0.1  # beside the likelihoods
 _NEARNESS = 0.15  # the share of its score that a fit at the end of the reach gives up
 _DRIFT_GAIN = 1.08  # how much better a drifting fit must score than a steady one
+_DISSENT = 1.05  # how much better the notes alone may fit off the beat
+_NO_FIT = 0.3  # a score under which a chart fits no better than another song's
+_PLAIN_BEAT = 0.7  # a likelihood
 
 
 class Sync(NamedTuple):
@@ -42,6 +46,9 @@ class Sync(NamedTuple):
     drift_ms: float  # how much later the last notes are than the first
     confidence: float  # 0 to 1
     bpm: float | None = None  # the tempo that would end a steady chart's drift
+    # These say that a chart is wrong even where it is not sure by how much.
+    astray_ms: float = 0.0  # how far it is, surely, from the nearest of the fits a beat apart
+    fits_nowhere: bool = False  # although the audio has a plain beat
 
     @property
     def confident(self) -> bool:
@@ -54,6 +61,13 @@ class _Events(NamedTuple):
 
     def moved(self, by_s: Array) -> "_Events":
         return _Events(self.times_s + by_s, self.weights)
+
+
+class _Choice(NamedTuple):
+    lag_s: float  # to within a step
+    confidence: float
+    astray_s: float
+    height: float  # of its score over the others'
 
 
 class _Span(NamedTuple):
@@ -76,6 +90,8 @@ def measure(rows_s: Sequence[Sequence[float]], timing: TempoMap, sound: Sound) -
         return Sync(0.0, 0.0, 0.0)
     first_s, last_s = rows.times_s[[0, -1]]
     span = _Span(first_s, last_s - first_s)
+    if timing.beat_at(last_s) - timing.beat_at(first_s) > _MAX_BEATS:
+        return Sync(0.0, 0.0, 0.0)
     pulses = _events(timing.seconds_of(timing.pulses(first_s, last_s)))
     bars = _events(timing.seconds_of(timing.bar_lines(first_s, last_s)))
     pulse_s = float(np.median(np.diff(pulses.times_s))) if len(pulses.times_s) > 1 else 2 * REACH_S
@@ -101,7 +117,7 @@ def measure(rows_s: Sequence[Sequence[float]], timing: TempoMap, sound: Sound) -
         _slid(span.undrifted(events, drift_s), envelope, _REACH, span.position(events)).sum(axis=0)
         for events, envelope in ((rows, note), (bars, bar))
     )
-    lag_s, confidence = _choose(stretches.sum(axis=0), notes, bar_lines, pulse_s)
+    lag_s, confidence, astray_s, height = _choose(stretches.sum(axis=0), notes, bar_lines, pulse_s)
     late_s, fine_drift_s = _refine(rows, span, sound.attacks, lag_s, drift_s)
     confidence *= min(len(rows.times_s) / (2 * MIN_ROWS), 1)
 
@@ -109,9 +125,12 @@ def measure(rows_s: Sequence[Sequence[float]], timing: TempoMap, sound: Sound) -
     if slip_s := _slip_s(stretches, lag_s, pulse_s):
         fine_drift_s += slip_s
     elif drift_s and len(timing.tempos) == 1:
-        bpm = round(timing.tempos[0].bpm / (1 - fine_drift_s / span.length_s), 3)
+        bpm = round(float(timing.tempos[0].bpm / (1 - fine_drift_s / span.length_s)), 3)
     late_ms, drift_ms = (round(float(x) * 1000, 1) + 0.0 for x in (late_s, fine_drift_s))
-    return Sync(late_ms, drift_ms, round(float(confidence), 2), bpm and float(bpm))
+    heard = sound.beat[max(round(first_s * MEL_FPS), 0) : round(last_s * MEL_FPS)]
+    nowhere = height < _NO_FIT and len(heard) > 0 and np.percentile(heard, 98) > _PLAIN_BEAT
+    confidence = round(confidence, 2)
+    return Sync(late_ms, drift_ms, confidence, bpm, astray_s * 1000, bool(nowhere))
 
 
 def _events(times_s: Sequence[float] | Array) -> _Events:
@@ -149,10 +168,9 @@ def _drift_s(stretches: Array, limit: int) -> float:
     return float(drifts[best] * _STEP_S) if heights[best] > _DRIFT_GAIN * heights[limit] else 0.0
 
 
-def _choose(scores: Array, notes: Array, bar_lines: Array, pulse_s: float) -> tuple[float, float]:
-    """The lateness to within a step, and the confidence in it."""
+def _choose(scores: Array, notes: Array, bar_lines: Array, pulse_s: float) -> _Choice:
     scores, notes, bar_lines = (x - np.percentile(x, 25) for x in (scores, notes, bar_lines))
-    best_s = _LAGS_S[np.argmax(scores * (1 - _NEARNESS * abs(_LAGS_S) / REACH_S))]
+    best_s = _best_s(scores)
     beats_away = np.round((_LAGS_S - best_s) / pulse_s)
     on_beat = abs(_LAGS_S - best_s - beats_away * pulse_s) <= _PEAK_S
     peaks = np.array(
@@ -165,12 +183,23 @@ def _choose(scores: Array, notes: Array, bar_lines: Array, pulse_s: float) -> tu
     chosen = peaks[which]
 
     height = scores[chosen]
+    if notes[~on_beat].max(initial=0) > _DISSENT * notes[on_beat].max():
+        # The chart's rhythm fits between the beats that were heard, so one of the two misleads.
+        return _Choice(
+            min(float(_LAGS_S[chosen]), _best_s(notes), key=abs), 0.0, 0.0, float(height)
+        )
     margin = 1 - scores[~on_beat].max(initial=0) / (height + 1e-9)
     # A chart is seldom half a beat out, and the network sometimes is: ask more of a far fit.
     needed = np.interp(abs(_LAGS_S[chosen]), [_USUAL_ERROR_S, 0.16], [0.12, 0.45])
     off_beat_sure = np.interp(margin, [0, needed, needed + 0.3], [0, MIN_CONFIDENCE, 1])
     clear = np.interp(height, [0.2, 0.45, 0.9], [0, MIN_CONFIDENCE, 1])
-    return float(_LAGS_S[chosen]), float(np.clip(min(beat_sure, off_beat_sure, clear), 0, 1))
+    phase_sure = float(min(off_beat_sure, clear))
+    astray_s = float(abs(_LAGS_S[peaks]).min()) if phase_sure >= MIN_CONFIDENCE else 0.0
+    return _Choice(float(_LAGS_S[chosen]), min(beat_sure, phase_sure), astray_s, float(height))
+
+
+def _best_s(scores: Array) -> float:
+    return float(_LAGS_S[np.argmax(scores * (1 - _NEARNESS * abs(_LAGS_S) / REACH_S))])
 
 
 def _which_beat(distances_s: Array, notes: Array, bar_lines: Array) -> tuple[int, float]:
@@ -185,7 +214,10 @@ def _which_beat(distances_s: Array, notes: Array, bar_lines: Array) -> tuple[int
         merits[nearest] += 0.02
     merits -= 0.1 * distances_s
     best = int(merits.argmax())
-    return best, (merits[best] - np.delete(merits, best).max(initial=-1)) / 0.06
+    sure = float(merits[best] - np.delete(merits, best).max(initial=-1)) / 0.06
+    if distances_s[best] > _USUAL_ERROR_S and bar_lines[best] < bar_lines.max():
+        sure = min(sure, 0.8 * MIN_CONFIDENCE)
+    return best, sure
 
 
 def _refine(

@@ -62,12 +62,13 @@ def difficulty_jump(song: Song) -> Iterator[Hit]:
     "D103",
     "missing-metadata",
     summary="The song has no title, or no artist in a game that lists songs by artist.",
-    reason="Players find a song by these. chartkit's own files need only a title, since untagged "
-    "audio gives no artist.",
+    reason="Players find a song by these. chartkit's files and exports need only a title, "
+    "since untagged audio gives no artist.",
     advice="Fill it in.",
 )
 def missing_metadata(song: Song) -> Iterator[Hit]:
-    for field in song.game.metadata:
+    generated = song.chart_set.credit == "chartkit"
+    for field in ("title",) if generated else song.game.metadata:
         if not getattr(song.chart_set, field).strip():
             yield Hit(f"the song has no {field}", (field,))
 

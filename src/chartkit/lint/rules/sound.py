@@ -11,7 +11,7 @@ from chartkit.lint.rule import Family
 from chartkit.lint.song import Song
 
 if TYPE_CHECKING:
-    from chartkit.sync import Sound
+    from chartkit.sync import Sound, Sync
 
 FAMILY = Family("A", "Against the audio")
 
@@ -23,8 +23,8 @@ _NEAR_NOTE_S = 0.1
     "out-of-sync",
     summary="The notes come before or after their sounds.",
     reason="A player who follows the music is judged early or late on every note. The measure is "
-    "that of `chartkit sync`, and counts only where it is confident. The limit lets the 9 ms ITG "
-    "convention pass.",
+    "that of `chartkit sync`, and counts only where it is sure of a fault. The limit lets "
+    "the 9 ms ITG convention pass.",
     advice="Correct the offset: `chartkit sync --fix`.",
     limits=("max_late_ms",),
     needs_audio=True,
@@ -32,11 +32,16 @@ _NEAR_NOTE_S = 0.1
 def out_of_sync(song: Song) -> Iterator[Hit]:
     for recording in song.recordings:
         for notes, sync in recording.syncs:
-            drifts = abs(sync.drift_ms) > notes.common.max_drift_ms
-            if sync.confident and not drifts and abs(sync.late_ms) > notes.common.max_late_ms:
+            place, limit_ms = (*_timing_place(notes), "offset_s"), notes.common.max_late_ms
+            if sync.fits_nowhere:
+                yield Hit("the notes are out of sync at any offset: wrong tempo or audio?", place)
+            elif _drifts(notes, sync):
+                continue
+            elif sync.confident and abs(sync.late_ms) > limit_ms:
                 side = "late" if sync.late_ms > 0 else "early"
-                message = f"the notes are out of sync, {abs(sync.late_ms):.0f} ms {side}"
-                yield Hit(message, (*_timing_place(notes), "offset_s"))
+                yield Hit(f"the notes are out of sync, {abs(sync.late_ms):.0f} ms {side}", place)
+            elif not sync.confident and sync.astray_ms > 2 * limit_ms:
+                yield Hit(f"the notes are out of sync by {sync.astray_ms:.0f} ms or more", place)
 
 
 @FAMILY.rule(
@@ -51,7 +56,7 @@ def out_of_sync(song: Song) -> Iterator[Hit]:
 def drift(song: Song) -> Iterator[Hit]:
     for recording in song.recordings:
         for notes, sync in recording.syncs:
-            if abs(sync.drift_ms) > notes.common.max_drift_ms:
+            if _drifts(notes, sync):
                 side = "later" if sync.drift_ms > 0 else "earlier"
                 message = f"the notes drift {abs(sync.drift_ms):.0f} ms {side} from first to last"
                 if sync.bpm:
@@ -100,6 +105,12 @@ def loud_rest(song: Song) -> Iterator[Hit]:
                 hit = notes.hit(max(note - 1, 0), f"{rest_s:.0f} s of loud music have no notes")
                 yield hit._replace(beat=notes.timing.beat_at(busy_until_s))
             busy_until_s = max(busy_until_s, ends_s.get(note, time_s))
+
+
+def _drifts(notes: Notes, sync: "Sync") -> bool:
+    # A drift can leave the middle of the chart on any beat, so its phase is all that must be sure.
+    sure = sync.confident or sync.astray_ms > 0
+    return sure and abs(sync.drift_ms) > notes.common.max_drift_ms
 
 
 def _heard(song: Song) -> Iterator[tuple[Notes, "Sound"]]:

@@ -74,12 +74,13 @@ def hold_without_start(song: Song) -> Iterator[Hit]:
     advice="Remove one of them.",
     repair=repairs.without_items,
 )
-@each_chart
-def duplicate_note(notes: Notes) -> Iterator[Hit]:
-    tones = notes.chart.tones
-    for tone, first in notes.duplicates:
-        hit = notes.tone_hit(tone, f"two notes are on one beat in quadrant {tones[tone].quadrant}")
-        yield hit._replace(safe=tones[tone] == tones[first])
+def duplicate_note(song: Song) -> Iterator[Hit]:
+    yield from _reader_faults(song, "duplicate")
+    for notes in song.charts:
+        tones = notes.chart.tones
+        for at, first in notes.duplicates:
+            hit = notes.tone_hit(at, f"two notes are on one beat in quadrant {tones[at].quadrant}")
+            yield hit._replace(safe=tones[at] == tones[first])
 
 
 @FAMILY.rule(
