@@ -1,14 +1,14 @@
-"""The game in Chromium. All but one test run on virtual time: see virtual_time.js."""
+"""The game in Chromium. Most tests run on virtual time: see virtual_time.js."""
 
 from pathlib import Path
 
 import pytest
 
-from chartkit import exports, formats
+from chartkit import exports, formats, pipeline
 from chartkit.formats import engine
 from tests.player.driving import serving, write_song
 
-SAMPLE = Path(__file__).parents[2] / "sample_songs" / "neon-tide.chart.json"
+SAMPLE = Path(__file__).parents[2] / "sample_songs" / "neon-tide.ogg"
 GRADES = ("perfect", "great", "good", "miss")
 BEAT_MS = 625  # of calibration
 MARKUP = '</script><img src=x onerror="window.ran=1"><!-- <script> & 日本語'
@@ -37,8 +37,10 @@ def start_autoplay(game):
     game.page.keyboard.press("a")
 
 
-def test_autoplay_collects_a_sample_song_for_exactly_the_score_of_the_rules(open_game):
-    expert = engine.document(formats.load(SAMPLE))["charts"][-1]
+def test_autoplay_collects_a_sample_song_for_exactly_the_score_of_the_rules(open_game, tmp_path):
+    chart = tmp_path / "sample.chart.json"
+    formats.save(pipeline.generate(SAMPLE), chart)
+    expert = engine.document(formats.load(chart))["charts"][-1]
     tones = expert["tones"]
     factors = [
         1
@@ -53,7 +55,7 @@ def test_autoplay_collects_a_sample_song_for_exactly_the_score_of_the_rules(open
     fans = len(tones) // 25 * 20
     assert fans and 2 in factors
 
-    with serving(SAMPLE) as server:
+    with serving(chart) as server:
         game = open_game(server.url)
         game.page.get_by_text("expert").first.click()
         start_autoplay(game)
@@ -220,3 +222,34 @@ def test_the_export_plays_from_disk_with_no_network_and_markup_stays_text(open_g
     assert [game.text(id) for id in ("title", "artist", "results-title")] == [MARKUP] * 3
     assert game.page.evaluate("[window.ran, document.images.length]") == [None, 0]
     assert [request for request in game.requests if not request.startswith("data:")] == [url]
+
+
+RENDER_DECK = """async () => {
+  const sampleRate = 8000;
+  const context = new OfflineAudioContext(2, 10 * sampleRate, sampleRate);
+  context.resume = () => {};
+  window.AudioContext = function () { return context; };
+  const { Deck } = await import("./sound/deck.js");
+
+  // The song is one tick at 1.25 s, on the right. Cues sound on both sides.
+  const buffer = new AudioBuffer({ numberOfChannels: 2, length: 3 * sampleRate, sampleRate });
+  buffer.getChannelData(1)[1.25 * sampleRate] = 1;
+  const deck = new Deck();
+  const loop = { start_ms: 1000, end_ms: 2000.3 };
+  deck.play({ buffer, fromMs: 2100.3, waitMs: 500, rate: 0.5, loop });
+  for (const lap of [1, 2, 3, 4, 5]) deck.cue("click", 1250 + lap * 1000.3);
+
+  const sound = await context.startRendering();
+  const [cues, both] = [0, 1].map((channel) => sound.getChannelData(channel));
+  const onsetsMs = (samples) => {
+    const loudMs = [...samples.keys()].filter((at) => samples[at] > 0.3).map((at) => at / 8);
+    return loudMs.filter((atMs, at) => !(atMs - loudMs[at - 1] < 100));
+  };
+  return [onsetsMs(both.map((sample, at) => sample - cues[at])), onsetsMs(cues)];
+}"""
+
+
+def test_cues_land_on_the_songs_own_sound_through_a_slowed_loop(open_game, url):
+    ticks_ms, cues_ms = open_game(url, virtual=False).page.evaluate(RENDER_DECK)
+    assert len(ticks_ms) == 5
+    assert cues_ms == pytest.approx(ticks_ms, abs=0.5)

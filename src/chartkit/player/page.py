@@ -1,12 +1,11 @@
 """The game, a chart and its audio as one HTML file that needs no network."""
 
+import json
 import posixpath
 import re
 from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
-
-import msgspec
 
 from chartkit.player import static_files
 
@@ -56,4 +55,4 @@ def _data_url(media_type: str, data: bytes) -> str:
 
 def _script_json(value: object) -> str:
     """JSON with no `<` in it, so that no title can end the script element or open a comment."""
-    return msgspec.json.encode(value).decode().replace("<", "\\u003c")
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

@@ -1,5 +1,6 @@
 """The server behind `chartkit play`. It answers this machine alone, from a fixed list."""
 
+import json
 import re
 import sys
 from http import HTTPStatus
@@ -7,8 +8,6 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import parse_qs
-
-import msgspec
 
 from chartkit.errors import ChartkitError
 from chartkit.player import static_files
@@ -76,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.OK, _TYPES[path.suffix], path.read_bytes()
         if name == "song.json":
             state = self.server.song.state(have=parse_qs(query).get("have", [""])[0])
-            return HTTPStatus.OK, "application/json", msgspec.json.encode(state)
+            return HTTPStatus.OK, "application/json", json.dumps(state).encode()
         if audio := self.server.song.audio(name):
             return HTTPStatus.OK, "audio/wav", audio
         return HTTPStatus.NOT_FOUND, "text/plain", b"Not found."

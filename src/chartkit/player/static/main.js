@@ -90,7 +90,7 @@ function onKey(event, game, commands) {
     inSong &&
     game.tools.isOpen &&
     !(typing && code.startsWith("Arrow")) &&
-    game.tools.onKey(code)
+    game.tools.onKey(event)
   )
     return true;
   if (event.key === "Enter" && (typing || target.matches("button"))) return false;
@@ -116,7 +116,7 @@ function onKey(event, game, commands) {
     options: { Escape: commands.menu },
     calibration: { Escape: commands.options },
   };
-  const command = keys[screen][event.key];
+  const command = keys[screen][event.key] ?? keys[screen][event.key.toLowerCase()];
   if (!repeat) command?.();
   return Boolean(command);
 }

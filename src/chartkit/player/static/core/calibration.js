@@ -1,6 +1,6 @@
-// Delays, from tapping along. Taps to a click are late by the audio's delay plus the key's, and taps
-// to a flash by the video's plus the key's. So the first shifts judging, and the difference between
-// the two, in which the key cancels, shifts drawing.
+// Delays, from tapping along. Taps to a click are late by the audio's delay plus the key's, and
+// taps to a flash by the video's plus the key's. So the first shifts judging, and the difference
+// between the two, in which the key cancels, shifts drawing.
 
 export const BEAT_MS = 60_000 / 96;
 export const TAPS = 32;

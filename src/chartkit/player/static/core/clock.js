@@ -7,7 +7,7 @@
 
 const HALF_LIFE_MS = 60;
 const SNAP_MS = 50; // a larger gap is no drift, and no frame's worth of staleness either
-const MIN_COAST_MS = 120; // how long it runs on with no new reading before it takes that for a stall
+const MIN_COAST_MS = 120; // any longer with no new reading is a stall
 
 export class SongClock {
   /** The time at the last tick. It only grows, and counts on through the laps of a loop. */
@@ -64,7 +64,7 @@ export class SongClock {
     const stepMs = (timeMs - this.#anchor.timeMs) / this.#rate;
     const ageMs = Math.max(this.#tickedAtMs - atMs, 0);
     this.#coastMs = ageMs + Math.max(MIN_COAST_MS, 1.2 * stepMs);
-    // After frames have frozen, a polled reading may be a whole step stale: snap to the next one too.
+    // After frozen frames a polled reading may be a whole step stale: snap to the next one too.
     this.#anchor = { timeMs, atMs, sure: atMs - this.#tickedAtMs < MIN_COAST_MS };
   }
 

@@ -46,15 +46,15 @@ export function trackOf(file, index) {
   const track = { ...file, ...chart };
   return {
     ...track,
-    tempo: unbrokenStretches(chart.tempo ? { ...chart, tempo: chart.tempo } : file),
+    tempo: unbrokenStretches(chart.tempo ? chart : file),
   };
 }
 
 /**
  * The tempo list, with an entry added wherever the beat sets off again after a pause or a warp.
- * @param {Pick<Timing, "tempo" | "stops" | "delays" | "warps">} timing
+ * @param {Partial<Timing>} timing
  */
-function unbrokenStretches({ tempo, stops = [], delays = [], warps = [] }) {
+function unbrokenStretches({ tempo = [], stops = [], delays = [], warps = [] }) {
   const marks = [
     ...tempo,
     ...delays,

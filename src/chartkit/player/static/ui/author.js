@@ -95,9 +95,9 @@ export class AuthorTools {
 
   /**
    * Act on a shortcut, and say whether it was one.
-   * @param {string} code
+   * @param {KeyboardEvent} event
    */
-  onKey(code) {
+  onKey({ key, code }) {
     const bar = this.#barAt(this.#placeMs);
     /** @type {Record<string, () => void>} */
     const shortcuts = {
@@ -105,12 +105,13 @@ export class AuthorTools {
       ArrowRight: () => this.#seekBar(bar + 1),
       BracketLeft: () => this.#setLoop("loop-from", bar),
       BracketRight: () => this.#setLoop("loop-to", bar),
-      KeyL: () => input("loop").click(),
-      KeyA: () => input("autoplay").click(),
-      KeyC: () => input("claps").click(),
+      l: () => input("loop").click(),
+      a: () => input("autoplay").click(),
+      c: () => input("claps").click(),
     };
-    shortcuts[code]?.();
-    return code in shortcuts;
+    const shortcut = shortcuts[key.toLowerCase()] ?? shortcuts[code];
+    shortcut?.();
+    return Boolean(shortcut);
   }
 
   get #lastBar() {

@@ -75,7 +75,8 @@ export class Calibration {
 
     const countedMs = tapsMs.slice(WARM_UP_TAPS);
     const { delayMs, spreadMs, strays, steadiness } = measure(countedMs);
-    const detail = `spread ${Math.round(spreadMs)} ms, ${strays} stray ${strays === 1 ? "tap" : "taps"} dropped`;
+    const dropped = `${strays} stray ${strays === 1 ? "tap" : "taps"} dropped`;
+    const detail = `spread ${Math.round(spreadMs)} ms, ${dropped}`;
     if (steadiness) this.#save(withResult(settings.delays, test, delayMs));
     this.stop(
       steadiness

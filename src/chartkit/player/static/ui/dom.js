@@ -1,5 +1,7 @@
 // Small tools for the page. Text only ever goes in as text.
 
+export const grouped = new Intl.NumberFormat("en").format;
+
 /** @param {string} id */
 export function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -20,7 +22,7 @@ export function canvas(id) {
  * @param {string | number} value
  */
 export function setText(id, value) {
-  const text = typeof value === "number" ? value.toLocaleString("en") : value;
+  const text = typeof value === "number" ? grouped(value) : value;
   if (element(id).textContent !== text) element(id).textContent = text;
 }
 

@@ -1,7 +1,7 @@
 // The first screen: the song, its difficulties and the keys.
 
 import { mainBpm } from "../core/track.js";
-import { element, make, minutes, setText, styled } from "./dom.js";
+import { element, grouped, make, minutes, setText, styled } from "./dom.js";
 import { settings } from "./settings.js";
 
 /**
@@ -36,7 +36,7 @@ export function fillMenu(file, track, chosen, onChoose) {
       make("b", { title: "Level" }, String(level)),
       make("span", {}, difficulty),
       make("i"),
-      make("small", {}, `${tones.length.toLocaleString("en")} tones`),
+      make("small", {}, `${grouped(tones.length)} ${tones.length === 1 ? "tone" : "tones"}`),
     );
     const hue = 165 + (185 * index) / Math.max(file.charts.length - 1, 1);
     return styled(row, { share: tones.length / most, hue });

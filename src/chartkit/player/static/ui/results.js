@@ -3,7 +3,7 @@
 import { mean, spread } from "../core/calibration.js";
 import { GOOD, GRADES, MISS, RULES } from "../core/rules.js";
 import { GRADE_HUES } from "../draw/feedback.js";
-import { element, make, percent, setText, signedMs, styled } from "./dom.js";
+import { element, grouped, make, percent, setText, signedMs, styled } from "./dom.js";
 
 const BIN_MS = 10;
 const NOTABLE_MS = 25; // a mean error above this, over enough tones, is a delay and not the player
@@ -19,10 +19,7 @@ export function fillResults({ round: { judge, track, autoplay, spirits }, isFair
   styled(element("medal"), { share: judge.accuracy });
   element("full-combo").hidden = !flawless;
   setText("total", judge.total);
-  setText(
-    "sum",
-    `${judge.points.toLocaleString("en")} + ${judge.fans} fans × ${RULES.pointsPerFan}`,
-  );
+  setText("sum", `${grouped(judge.points)} + ${judge.fans} fans × ${RULES.pointsPerFan}`);
   setText("results-fans", judge.fans);
   setText("results-accuracy", percent(judge.accuracy));
   setText("results-combo", judge.bestCombo);

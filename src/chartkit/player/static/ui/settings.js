@@ -32,7 +32,7 @@ const DEFAULTS = {
 const NAME = "chartkit-settings-1";
 // `chartkit play` takes any free port. Local storage belongs to one port, but a cookie to all.
 const IN_COOKIE = ["127.0.0.1", "localhost"].includes(location.hostname);
-const COOKIE_LIFE_S = 400 * 24 * 3600;
+const COOKIE_TERMS = `max-age=${400 * 24 * 3600}; samesite=strict`;
 
 function stored() {
   try {
@@ -54,8 +54,7 @@ export function remember(changes) {
   // On top of what is stored now, which another tab may have changed.
   const text = JSON.stringify({ ...stored(), ...changes });
   try {
-    if (IN_COOKIE)
-      document.cookie = `${NAME}=${encodeURIComponent(text)}; max-age=${COOKIE_LIFE_S}; samesite=strict`;
+    if (IN_COOKIE) document.cookie = `${NAME}=${encodeURIComponent(text)}; ${COOKIE_TERMS}`;
     else localStorage.setItem(NAME, text);
   } catch {
     // With storage switched off, the settings last for this visit.
