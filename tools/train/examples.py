@@ -15,7 +15,10 @@ from tools.train.model import EVENTS, PHASES
 
 CROP_FRAMES = 24 * STRIDE_FRAMES
 PEAK_SIGMA_FRAMES = 0.9
-MASH_UP_SHARE = 0.35
+SLOWED_SHARE = 0.3
+SWUNG_SHARE = 0.12
+LOOSE_SHARE = 0.3
+MASH_UP_SHARE = 0.4
 
 
 class Recording(NamedTuple):
@@ -62,27 +65,33 @@ def _features_at(recording: Recording, source: np.ndarray) -> np.ndarray:
 
 def example_of(recording: Recording, source: np.ndarray) -> Example:
     """The crop whose frames lie at the (fractional) frames `source` of the recording."""
+    frames = np.arange(len(source))
+    far = 1e6  # events outside the crop keep their spacing
+    reach = far * np.ptp(source) / len(source)
+    known_at = (
+        np.r_[source[0] - reach, source, source[-1] + reach],
+        np.r_[-far, frames, far + len(source)],
+    )
+    events = [
+        [np.interp(times, *known_at) for times in versions if len(times) > 1]
+        for versions in ([recording.beats], [recording.bars], *recording.rows)
+    ]
     targets = np.zeros((EVENTS + PHASES, len(source)), np.float32)
     known = np.zeros_like(targets)
-    speed = np.gradient(source)
-    events = [[recording.beats], [recording.bars], *recording.rows]
     for row, versions in enumerate(events):
-        versions = [times for times in versions if len(times) > 1]
         for times in versions:
-            after = np.clip(np.searchsorted(times, source), 1, len(times) - 1)
-            away = np.minimum(abs(times[after] - source), abs(times[after - 1] - source)) / speed
-            targets[row] += np.exp(-0.5 * np.minimum(away / PEAK_SIGMA_FRAMES, 6) ** 2) / len(
-                versions
-            )
-            known[row] = (source > times[0] - 3) & (source < times[-1] + 3)
-    for row, times in enumerate((recording.beats, recording.bars)):
-        if len(times) > 1:
-            angle = 2 * np.pi * np.interp(source, times, np.arange(len(times)))
-            pair = slice(EVENTS + 2 * row, EVENTS + 2 * row + 2)
-            targets[pair], known[pair] = (np.cos(angle), np.sin(angle)), known[row]
+            after = np.clip(np.searchsorted(times, frames), 1, len(times) - 1)
+            away = np.minimum(abs(times[after] - frames), abs(times[after - 1] - frames))
+            peaks = np.exp(-0.5 * np.minimum(away / PEAK_SIGMA_FRAMES, 6) ** 2)
+            targets[row] += peaks / len(versions)
+            known[row] = (frames > times[0] - 3) & (frames < times[-1] + 3)
+            if row < 2:
+                angle = 2 * np.pi * np.interp(frames, times, np.arange(len(times)))
+                pair = slice(EVENTS + 2 * row, EVENTS + 2 * row + 2)
+                targets[pair], known[pair] = (np.cos(angle), np.sin(angle)), known[row]
 
-    steps = slice(STRIDE_FRAMES // 2, None, STRIDE_FRAMES)
-    period = np.interp(source[steps], recording.beats[1:], np.diff(recording.beats)) / speed[steps]
+    (beats,), steps = events[0], frames[STRIDE_FRAMES // 2 :: STRIDE_FRAMES]
+    period = np.interp(steps, beats[1:], np.diff(beats))
     classes_away = 12 * np.log2(TEMPO_CLASSES_BPM[:, None] * period / (60 * MEL_FPS))
     tempo = np.exp(-0.5 * np.minimum(abs(classes_away) / 0.7, 6) ** 2)
     tempo *= known[0, steps] / tempo.sum(axis=0)
@@ -92,19 +101,42 @@ def example_of(recording: Recording, source: np.ndarray) -> Example:
 def random_example(
     recording: Recording, others: list[Recording], rng: np.random.Generator
 ) -> Example:
-    # Real songs here lean fast, so they are slowed more often than sped up.
-    low, high = (-0.1, 0.1) if recording.rendered else (-0.22, 0.14)
+    speed, swing = np.exp(rng.triangular(-0.15, 0, 0.15)), 0.5
+    # The real songs are nearly all fast and straight. Unless some are played slow or swung, the
+    # network learns that only rendered music can be.
+    slowed = not recording.rendered and rng.random() < SLOWED_SHARE
+    if slowed:
+        bpm = 60 * MEL_FPS / np.median(np.diff(recording.beats))
+        speed = np.clip(rng.uniform(60, 115) / bpm, 0.52, 1)
+    if not recording.rendered and rng.random() < SWUNG_SHARE:
+        swing = rng.uniform(0.58, 0.7)
     drift = _smooth_noise(CROP_FRAMES, 7, rng) * rng.choice([0, 0, 0.01, 0.03])
-    source = np.cumsum(np.exp(rng.triangular(low, 0, high) + drift))
+    source = np.cumsum(speed * np.exp(drift))
     first = recording.beats[0] - 100
     source += rng.uniform(first, max(recording.beats[-1] + 100 - source[-1], first + 100))
+    source = _replayed(recording.beats, source, speed, swing)
     example = example_of(recording, source)
+    if slowed:
+        example.known[2:EVENTS] *= 0.2  # at this tempo the notes are of another tier
+    if rng.random() < LOOSE_SHARE:
+        looseness = _smooth_noise(CROP_FRAMES, CROP_FRAMES // 8, rng) * rng.uniform(0.2, 0.7)
+        example.features[:] = _features_at(recording, source + looseness)
     if rng.random() < MASH_UP_SHARE:
         in_step = (_in_step(recording, source, other, rng) for other in others)
         if (layer := next((found for found in in_step if found is not None), None)) is not None:
             _lay_over(example, layer, rng)
     _recolour(example.features, others[0], rng)
     return example
+
+
+def _replayed(beats: np.ndarray, source: np.ndarray, speed: float, swing: float) -> np.ndarray:
+    """`source`, bent within each beat: swung, and at full speed on each sixteenth's attack."""
+    counts = np.arange(len(beats))
+    whole, part = np.divmod(np.interp(source, beats, counts), 1)
+    part = np.interp(part, (0, swing, 1), (0, 0.5, 1))
+    part += np.clip(1 / speed - 1, 0, 0.8) * np.sin(8 * np.pi * part) / (8 * np.pi)
+    inside = (source > beats[0]) & (source < beats[-1])
+    return np.where(inside, np.interp(whole + part, counts, beats), source)
 
 
 def _in_step(
@@ -120,8 +152,8 @@ def _in_step(
     shifts -= np.interp(bars, recording.beats, counts)
     place = np.interp(source, recording.beats, counts, left=np.nan, right=np.nan) + shifts[0]
     other_source = np.interp(place, other_counts, other.beats, left=np.nan, right=np.nan)
-    speed = np.nanmedian(np.diff(other_source)) if np.ptp(shifts) < 0.01 else 0
-    return _features_at(other, np.nan_to_num(other_source, nan=-9)) if 0.8 < speed < 1.25 else None
+    speed = np.nanmean(np.diff(other_source)) if np.ptp(shifts) < 0.01 else 0
+    return _features_at(other, np.nan_to_num(other_source, nan=-9)) if 0.7 < speed < 1.25 else None
 
 
 def _lay_over(example: Example, layer: np.ndarray, rng: np.random.Generator) -> None:
