@@ -55,7 +55,7 @@ def test_audio_is_found_by_its_reserved_name(tmp_path):
 )
 def test_a_fault_gets_its_line(tmp_path, old, new, line):
     path = sample_file(tmp_path, "notes.chart", old, new)
-    assert faults(formats.read(path)) == [("malformed", line)]
+    assert faults(formats.read(path)) == [("duplicate" if new == "N 1 0" else "malformed", line)]
 
 
 def test_a_chart_with_no_guitar_says_what_it_holds(tmp_path):

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import replace
 
-from chartkit.chart import Chart, ChartSet, Fault, Place, Reading, Source, Tone
+from chartkit.chart import Chart, ChartSet, Fault, FaultKind, Place, Reading, Source, Tone
 from chartkit.difficulty import Tier, tier_of_density
 from chartkit.formats.losses import NoChartFits, left_out, phrases
 from chartkit.formats.source import File
@@ -28,8 +28,6 @@ _TIER_WORDS: dict[str, Tier] = {
     **dict.fromkeys(("hard", "hd"), "hard"),
     **dict.fromkeys(("expert", "challenge", "insane", "extra", "mx"), "expert"),
 }
-
-FaultKind = Literal["malformed", "hold-without-end", "hold-without-start", "tempo-map"]
 
 # Making a Fraction is slow, and the charts of a song use the same few.
 fraction = lru_cache(maxsize=1 << 15)(Fraction)

@@ -37,7 +37,7 @@ def folded(gems: Iterable[Gem], per_beat: int, draft: Draft) -> tuple[tuple[Tone
         for gem in group:
             if gem.fret in row:
                 cause = "a note is given twice, and the game plays it once"
-                draft.fault(cause, gem.line, "malformed", fraction(tick, per_beat))
+                draft.fault(cause, gem.line, "duplicate", fraction(tick, per_beat))
             row[gem.fret] = gem
         position = 0 if GREEN in row else 1 if ORANGE in row else position
         taken: list[int] = []
