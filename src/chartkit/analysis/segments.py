@@ -26,6 +26,7 @@ CLICK_PROOF_S = 90.0
 LOOSE_S = 0.035
 LOOSE_SHARE = 0.15
 
+EDGE_SHARE = 0.25
 MIN_EXCURSION_S = 8.0
 MIN_OFF_GRID_ATTACK = 20.0  # about eight clear hits
 MEET_S = 0.005  # two grids this close on a beat share it
@@ -121,21 +122,32 @@ def _distinct(grids: list[Steady], runs: list[Run], evidence: Evidence) -> list[
 
 
 def _without_excursions(spans: list[Span], followed: Followed, evidence: Evidence) -> list[Span]:
-    """A song that comes back to the very grid it left has not left it, unless by a new tempo."""
+    """Undo a detour from a grid, or an opening or close off it, that is only syncopation."""
+
+    def keeps_to(grid: Steady, away: list[Span]) -> bool:
+        beats_s = followed.beats_s
+        away_s = beats_s[(beats_s >= away[0].start_s) & (beats_s < away[-1].end_s)]
+        weights = np.maximum(attack_at(evidence.attacks, away_s), 0)
+        off_grid = weights @ (1 - grid.on_divisions(away_s))
+        new_tempo = any(_has_other_tempo(span, grid) for span in away)
+        return not new_tempo and bool(off_grid < max(0.35 * weights.sum(), MIN_OFF_GRID_ATTACK))
+
     kept: list[Span] = []
     for span in spans:
         left = next((at for at in reversed(range(len(kept))) if kept[at].grid is span.grid), None)
-        if span.grid and left is not None:
-            start_s, beats_s = kept[left].end_s, followed.beats_s
-            away_s = beats_s[(beats_s >= start_s) & (beats_s < span.start_s)]
-            weights = np.maximum(attack_at(evidence.attacks, away_s), 0)
-            off_grid = weights @ (1 - span.grid.on_divisions(away_s))
-            new_tempo = any(_has_other_tempo(other, span.grid) for other in kept[left:])
-            if not new_tempo and off_grid < max(0.35 * weights.sum(), MIN_OFF_GRID_ATTACK):
-                span = span._replace(start_s=kept[left].start_s)
-                del kept[left:]
+        if span.grid and left is not None and keeps_to(span.grid, kept[left + 1 :]):
+            span = span._replace(start_s=kept[left].start_s)
+            del kept[left:]
         kept.append(span)
-    return kept
+
+    at = max(range(len(kept)), key=lambda at: kept[at].end_s - kept[at].start_s)
+    before, main, after = kept[:at], kept[at], kept[at + 1 :]
+    edge_s = EDGE_SHARE * evidence.duration_s
+    if main.grid and before and main.start_s < edge_s and keeps_to(main.grid, before):
+        before, main = [], main._replace(start_s=0.0)
+    if main.grid and after and after[-1].end_s - main.end_s < edge_s and keeps_to(main.grid, after):
+        after, main = [], main._replace(end_s=after[-1].end_s)
+    return [*before, main, *after]
 
 
 def _joined(early_s: Doubles, late_s: Doubles, near_s: float, evidence: Evidence) -> Doubles:
