@@ -9,6 +9,7 @@ seed 0. A melody is mixed as loud as all the rest of its band, which is what "cl
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from random import Random
 from typing import NamedTuple
@@ -26,9 +27,11 @@ from tools.render.harmony import MELODY
 from tools.render.master import mastered
 from tools.render.perform import perform
 from tools.render.pieces import classical_score
+from tools.render.score import Score
 
 SOURCES = {"groove": groove_score, "band": band_score, "classical": classical_score}
 SAME_TIME_S = 0.04
+TUNE = 16  # a channel past MIDI's own
 
 
 class Piece(NamedTuple):
@@ -43,15 +46,32 @@ def _synth(soundfont: str) -> Synth:
     return Synth(SOUNDFONTS[soundfont], RATE_HZ)
 
 
+def _with_tune_apart(score: Score) -> Score:
+    """A band's melody comes last in its score, on a channel that an accompaniment may use too."""
+    notes = score.notes
+    first = len(notes) - 1
+    while notes[first - 1].channel == MELODY and notes[first - 1].start < notes[first].start:
+        first -= 1
+    is_line = notes[-1].channel == MELODY and len(notes) - first > 8
+    marked = [
+        note._replace(channel=TUNE)
+        if (note.channel == 0 if score.classical else is_line and at >= first)
+        else note
+        for at, note in enumerate(notes)
+    ]
+    return replace(score, notes=marked)
+
+
 def pieces(count: int, seed: int) -> Iterator[Piece]:
     for number in range(count):
         rng, source = Random(f"pitch-{seed}-{number}"), list(SOURCES)[number % len(SOURCES)]
         while (score := SOURCES[source](rng)) is None:
             pass
-        played, synth = perform(rng, score), _synth(list(SOUNDFONTS)[3 * number // count])
-        lead = 0 if score.classical else MELODY
-        tune = [note for note in played.notes if note.channel == lead and note.start < played.end_s]
-        rest = [note for note in played.notes if note.channel != lead]
+        played = perform(rng, _with_tune_apart(score))
+        synth = _synth(list(SOUNDFONTS)[len(SOUNDFONTS) * number // count])
+        heard = [note for note in played.notes if note.start < played.end_s]
+        tune = [note._replace(channel=0) for note in heard if note.channel == TUNE]
+        rest = [note for note in heard if note.channel != TUNE]
         solo, band = (synth.play(notes, played.end_s).mean(axis=0) for notes in (tune, rest))
         if tune and rest:
             solo *= band.std() / (solo.std() + 1e-9)

@@ -9,7 +9,7 @@ from chartkit.colour import Key
 _MAJOR = (1.0, 0.1, 0.55, 0.12, 0.7, 0.5, 0.15, 0.95, 0.12, 0.55, 0.14, 0.45)
 _MINOR = (1.0, 0.12, 0.55, 0.65, 0.15, 0.55, 0.12, 0.95, 0.45, 0.18, 0.5, 0.25)
 _BASS_WEIGHT = 0.5
-MIN_TONAL_SHARE = 0.03
+MIN_TONAL_SHARE = 0.015
 
 
 def find_key(partials: Partials) -> Key | None:

@@ -31,6 +31,14 @@ def attack_envelope(mel: Floats) -> Floats:
     return rise / max(float(np.percentile(rise, 98)), float(rise.max()) / 8, 1e-6)
 
 
+def busyness(mel: Floats) -> Floats:
+    """The rise of each mel frame in decibels, which counts a soft onset as much as a loud one."""
+    level = np.log(np.maximum(np.exp(mel) - 1, 1e-4 * np.exp(mel.max())))
+    rise = np.zeros(len(mel), np.float32)
+    rise[1:] = np.maximum(level[1:] - level[:-1], 0) @ np.ones(MEL_BANDS, np.float32)
+    return rise
+
+
 def find_onsets_s(attack: Floats) -> Doubles:
     """The peaks of the envelope that stand out from the quarter second around them."""
     around = sliding_window_view(np.pad(attack, 6), 13)

@@ -8,10 +8,12 @@ import numpy as np
 
 from chartkit.analysis.attacks import Doubles
 from chartkit.analysis.barlines import Bars
+from chartkit.analysis.onsets import busyness
 from chartkit.analysis.pitch import Partials
 from chartkit.analysis.spectra import MEL_BANDS, MEL_FPS, PITCH_FPS, Floats, Spectra
 
 _TIMBRE_BANDS = 16
+_FORCE_SHARE = 0.25
 _MAX_BARS = 32
 _TYPICAL_S = 15.0
 # Costs are in units of one bar's mean squared distance from the song's mean sound.
@@ -34,7 +36,7 @@ class Passage(NamedTuple):
 class Form(NamedTuple):
     passages: list[Passage]
     sound: Floats  # (bars, features): two bars at random are a squared distance of 1 apart
-    energy: Doubles  # (bars,) the mean attack envelope
+    energy: Doubles  # (bars,) of its onsets, where 1 is much for this song
     intensity: Doubles  # (bars,) 0 to 1
 
 
@@ -48,9 +50,12 @@ def find_form(spectra: Spectra, attack: Floats, partials: Partials, bars: Bars) 
         2**0.5
     )
 
-    energy = bars.means(attack, MEL_FPS)[:, 0].astype(np.float64)
-    fullness = bars.means(spectra.mel @ np.ones(MEL_BANDS, np.float32), MEL_FPS)[:, 0]
-    intensity = 0.6 * _of_top(fullness.astype(np.float64)) + 0.4 * _of_top(energy)
+    force, activity, fullness = (
+        _of_top(bars.means(frames, MEL_FPS)[:, 0].astype(np.float64))
+        for frames in (attack, busyness(spectra.mel), spectra.mel @ np.ones(MEL_BANDS, np.float32))
+    )
+    energy = _FORCE_SHARE * force + (1 - _FORCE_SHARE) * activity
+    intensity = np.minimum(0.6 * fullness + 0.4 * force, 1)
 
     bar_s = max(float(np.median(np.diff(bars.lines_s))), 0.1)
     edges = _edges(np.hstack([0.8**0.5 * timbre, 0.2**0.5 * rhythm]), bar_s)
@@ -69,7 +74,7 @@ def _standard(features: Floats) -> Floats:
 
 
 def _of_top(values: Doubles) -> Doubles:
-    return np.minimum(values / max(float(np.percentile(values, 95)), 1e-9), 1.0)
+    return values / max(float(np.percentile(values, 95)), 1e-9)
 
 
 def _edges(features: Floats, bar_s: float) -> list[int]:

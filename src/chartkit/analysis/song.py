@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from chartkit.analysis import network
-from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.attacks import Doubles, attack_strength
 from chartkit.analysis.barlines import Bars
 from chartkit.analysis.fit import fit_grid, grid_of
 from chartkit.analysis.grid import Grid, Likelihoods
@@ -31,6 +31,7 @@ class Analysis:
     partials: Partials = field(repr=False)
     attack: Floats = field(repr=False)  # (frames,) at MEL_FPS
     level_db: Floats = field(repr=False)  # likewise
+    fine_attack: Floats = field(repr=False)  # see `attack_strength`
     note_likelihood: Floats = field(repr=False)  # (tiers, frames)
 
     @classmethod
@@ -48,6 +49,7 @@ class Analysis:
             partials=partials,
             attack=attack,
             level_db=spectra.level_db,
+            fine_attack=attack_strength(spectra),
             note_likelihood=likelihoods.notes,
         )
 

@@ -124,11 +124,14 @@ LIMBS: dict[Style, Limbs] = {
 }
 # People's keyboard charts are for four fingers. Ours are also played with two thumbs, which cannot
 # roll. And a search, unlike a person, would take every discount on a third note in a row.
-_SURCHARGES = {
-    "same_hand": (-0.3, 1.8),
-    "third_on_a_hand": (1.2, 2.5),
-    "third_repeat": (1.0, 2.0),
-    "one_hand_chord": (2.0, 2.5),
+_SURCHARGES: dict[Style, dict[str, tuple[float, float]]] = {
+    "keys": {
+        "same_hand": (-0.3, 1.8),
+        "third_on_a_hand": (1.2, 2.5),
+        "third_repeat": (1.5, 2.0),
+        "one_hand_chord": (2.0, 2.5),
+    },
+    "pad": {"repeat": (0.9, 0.9), "foot_stays": (0.3, 0.4)},
 }
 _HARD_ONLY = {"crossover", "one_hand_chord"}
 
@@ -137,9 +140,13 @@ _HARD_ONLY = {"crossover", "one_hand_chord"}
 def priced_moves(
     style: Style, is_hard: bool, stance: Stance, size: int, is_fast: bool
 ) -> list[tuple[int, Stance, float]]:
-    limbs = LIMBS[style]
+    limbs, surcharges = LIMBS[style], _SURCHARGES[style]
+
+    def cost(trait: str) -> float:
+        return limbs.costs[trait][is_fast] + surcharges.get(trait, (0.0, 0.0))[is_fast]
+
     return [
-        (lanes, after, sum(_cost(limbs, trait, is_fast) for trait in traits))
+        (lanes, after, sum(map(cost, traits)))
         for lanes, after, traits in limbs.moves(stance, size)
         if is_hard or _HARD_ONLY.isdisjoint(traits)
     ]
@@ -153,7 +160,3 @@ def is_danceable(rows: Sequence[int]) -> bool:
         stumbles += lanes not in steps
         stance = steps.get(lanes, LIMBS["pad"].start)
     return len(rows) >= _ROWS_TO_TELL_STYLE and stumbles <= _STUMBLE_SHARE * len(rows)
-
-
-def _cost(limbs: Limbs, trait: str, is_fast: bool) -> float:
-    return limbs.costs[trait][is_fast] + _SURCHARGES.get(trait, (0.0, 0.0))[is_fast]

@@ -15,6 +15,7 @@ from chartkit.compose.taste import TASTES
 from chartkit.difficulty import LOUD_DB, MAX_LOUD_REST_S, MAX_STEP_RATIO, TIERS, Tier
 from chartkit.errors import ChartkitError
 
+_KEENNESS = 1.25  # people chart more rows than the likelihoods on the grid add up to
 _MIN_STEP = 1.15  # the least ratio of rows between a difficulty and the one below
 _MAX_STEP = 0.9 * MAX_STEP_RATIO
 _MAX_REST_S = 0.4 * MAX_LOUD_REST_S
@@ -93,10 +94,9 @@ def _targets(sheet: Sheet, heard: Flags, settings: Settings) -> list[float]:
     """How many rows each difficulty should have: rising in even steps, whatever was asked."""
     times_s = sheet.slots.time_s[heard]
     playing_s = float(np.minimum(np.diff(times_s), _MAX_REST_S).sum())
-    usual = [
-        float(np.clip(likelihood[heard].sum(), *np.multiply(TASTES[tier].rows_per_s, playing_s)))
-        for tier, likelihood in zip(TIERS, sheet.likelihood, strict=True)
-    ]
+    least, most = np.array([(t.least_rows_per_s, t.most_rows_per_s) for t in TASTES.values()]).T
+    expected = _KEENNESS * sheet.likelihood[:, heard].sum(axis=1)
+    usual = np.clip(expected, least * playing_s, most * playing_s).tolist()
     # A sparse song has no expert's worth of onsets. The lower tiers give way less than the top.
     supply = max(len(times_s), len(TIERS))
     squeeze = min(supply / max(usual[-1], 1), 1)

@@ -15,8 +15,8 @@ from chartkit.difficulty import TIERS, Tier
 
 PHRASE_BARS = 4
 _ATTACK_POWER = 0.25
-_ENERGY_POWER = 0.6
-_EVENNESS = 0.0
+_ENERGY_POWER = 1.4
+_NEIGHBOUR_WEIGHT = 0.15
 _SEED_SPREAD = 0.12
 
 
@@ -60,7 +60,14 @@ class Sheet(NamedTuple):
 
     def scores(self, tier: Tier, seed: int, spread: float = _SEED_SPREAD) -> Doubles:
         slots, taste, energy = self.slots, TASTES[tier], self.analysis.form.energy
-        own = (self.likelihood[TIERS.index(tier)] + 0.01) * (self.attack + 0.02) ** _ATTACK_POWER
+        # The neighbouring tiers are second opinions.
+        weights = _NEIGHBOUR_WEIGHT ** abs(np.arange(len(TIERS)) - TIERS.index(tier))
+        own = (weights @ self.likelihood + 0.01) * (self.attack + 0.02) ** _ATTACK_POWER
+        # A bar like no other is a fill or a break, and is charted more to the sound than to habit.
+        is_lone = (np.bincount(self.kin)[self.kin] == 1)[slots.bar]
+        weight = np.bincount(slots.bar, own)[slots.bar]
+        usual = np.bincount(slots.bar, own * self.attack)[slots.bar] / weight
+        own[is_lone] *= ((self.attack + 0.05) / (usual + 0.05))[is_lone] ** taste.fill_freedom
         own *= energy[slots.bar] ** _ENERGY_POWER
         own *= taste.off_pulse**slots.depth
         score = self.pooled(own)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.attacks import Doubles, attack_at
 from chartkit.analysis.barlines import Flags, Ints
 from chartkit.analysis.evidence import at_times
 from chartkit.analysis.song import Analysis
@@ -38,7 +38,8 @@ _STEPS = {  # the ticks from one slot to the next, at each depth
     Feel.SWUNG_SIXTEENTHS: (48, 24, 8, 8),
 }
 _SWUNG_TICKS = (27, 28, 30, 32, 33, 36)  # divisions that editors have
-_FEEL_CHANGE_COST = 1.2  # in bars that plainly have the other feel
+_MIN_BEAT_TO_SWING_SIXTEENTHS_S = 0.44
+_FEEL_CHANGE_COST = 0.6  # a bar that plainly has the other feel gains about 0.7
 _USUAL_FEEL_BONUS = 0.12
 
 
@@ -132,11 +133,16 @@ def _feels(analysis: Analysis, beat_ticks: Ints, bar: Ints, late: int, is_swung:
     ticks = (12, 16, 24, late, 36, 40)
     times_s = _seconds(analysis, (beat_ticks[:, None] + ticks).ravel())
     notes = at_times(analysis.note_likelihood[-2:].mean(axis=0), times_s)
-    heard = (notes * np.maximum(at_times(analysis.attack, times_s), 0)).reshape(-1, len(ticks))
+    attack = np.maximum.reduce(
+        [attack_at(analysis.fine_attack, times_s + lag_s) for lag_s in (-0.004, 0.002, 0.008)]
+    )
+    heard = (np.sqrt(notes) * np.clip(attack - 0.5, 0, 3)).reshape(-1, len(ticks))
     e, trip, half, let, a, swung_a = (
         np.bincount(bar, column, analysis.bars.total) for column in heard.T
     )
     fits = np.stack([e + half + a, trip + let, 0.85 * (trip + half + swung_a)], axis=1)
+    if np.median(np.diff(times_s[:: len(ticks)], prepend=0)) < _MIN_BEAT_TO_SWING_SIXTEENTHS_S:
+        fits[:, Feel.SWUNG_SIXTEENTHS] = 0
     top = fits.max(axis=1, keepdims=True)
     fits /= top + 0.3 * top.mean() + 1e-9
     fits[:, Feel.TRIPLET if is_swung else Feel.STRAIGHT] += _USUAL_FEEL_BONUS
@@ -144,7 +150,7 @@ def _feels(analysis: Analysis, beat_ticks: Ints, bar: Ints, late: int, is_swung:
     totals, came_from = [0.0] * len(Feel), []
     for fit in fits.tolist():
         best = totals.index(max(totals))
-        changed = totals[best] - _FEEL_CHANGE_COST / 2
+        changed = totals[best] - _FEEL_CHANGE_COST
         came_from.append([kind if total >= changed else best for kind, total in enumerate(totals)])
         totals = [max(total, changed) + gain for total, gain in zip(totals, fit, strict=True)]
     path = [totals.index(max(totals))]

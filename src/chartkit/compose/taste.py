@@ -1,23 +1,25 @@
 """What each difficulty should feel like. All of it lies inside the limits of `difficulty`."""
 
 import random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chartkit.analysis.attacks import Doubles
-from chartkit.difficulty import Tier
+from chartkit.difficulty import TIERS, Tier
 
 
 class Taste(NamedTuple):
-    rows_per_s: tuple[float, float]  # the network's own count of rows is kept between these
+    least_rows_per_s: float  # the network's own count of rows is kept between these two
+    most_rows_per_s: float
     finest_step_s: float  # the shortest division of the pulse that may carry a row
     min_gap_s: float  # between rows
     max_run_rows: int
     off_pulse: float  # a slot's score is scaled by this for each division below the pulse
     phrase_rest: float  # and by this in the last half bar of a phrase
+    fill_freedom: float  # how much more the attacks count in a bar that is like no other
     repeat_gap_s: float  # the fastest that two rows in turn may use one lane
-    repeat_cost: float
+    repeat_cost: float  # set so that lanes repeat about as often as in people's charts
     chord_share: float  # of rows, for keys
     chord_gap_s: float  # the room that a chord needs on either side
     hold_share: float
@@ -25,12 +27,27 @@ class Taste(NamedTuple):
     rows_under_hold: int  # for keys
 
 
+_TABLE: dict[str, tuple[Any, ...]] = {
+    #                   beginner  easy    medium  hard    expert
+    "least_rows_per_s": (1.05,    1.9,    2.85,   4.0,    5.6),
+    "most_rows_per_s":  (1.3,     2.25,   3.3,    4.75,   8.0),
+    "finest_step_s":    (0.17,    0.11,   0.085,  0.07,   0.055),
+    "min_gap_s":        (0.3,     0.16,   0.095,  0.07,   0.055),
+    "max_run_rows":     (4,       5,      5,      17,     129),
+    "off_pulse":        (0.8,     0.9,    1.0,    1.0,    1.0),
+    "phrase_rest":      (0.4,     0.5,    1.0,    1.0,    1.0),
+    "fill_freedom":     (1.5,     0.4,    0.0,    0.0,    0.0),
+    "repeat_gap_s":     (0.34,    0.26,   0.19,   0.16,   0.13),
+    "repeat_cost":      (-1.7,    -1.1,   -1.2,   -1.3,   -2.0),
+    "chord_share":      (0.05,    0.06,   0.08,   0.12,   0.16),
+    "chord_gap_s":      (0.44,    0.3,    0.19,   0.14,   0.1),
+    "hold_share":       (0.07,    0.09,   0.1,    0.09,   0.08),
+    "min_hold_s":       (0.42,    0.34,   0.3,    0.22,   0.18),
+    "rows_under_hold":  (0,       0,      1,      2,      3),
+}  # fmt: skip
 TASTES: dict[Tier, Taste] = {
-    "beginner": Taste((1.05, 1.4), 0.17, 0.30, 4, 0.8, 0.4, 0.34, -0.6, 0.05, 0.44, 0.07, 0.6, 0),
-    "easy": Taste((1.85, 2.35), 0.11, 0.16, 5, 0.9, 0.5, 0.26, 0.0, 0.06, 0.30, 0.09, 0.4, 0),
-    "medium": Taste((2.8, 3.35), 0.085, 0.095, 5, 1.0, 1.0, 0.19, 0.0, 0.08, 0.19, 0.09, 0.3, 1),
-    "hard": Taste((3.85, 4.65), 0.07, 0.07, 17, 1.0, 1.0, 0.16, 0.0, 0.12, 0.14, 0.08, 0.22, 2),
-    "expert": Taste((5.3, 7.5), 0.055, 0.055, 129, 1.0, 1.0, 0.13, 0.0, 0.16, 0.1, 0.07, 0.18, 3),
+    tier: Taste(**{name: values[at] for name, values in _TABLE.items()})
+    for at, tier in enumerate(TIERS)
 }
 
 

@@ -47,18 +47,18 @@ def high_points(analysis: Analysis, easiest_s: Doubles) -> list[Phrase]:
 def windows(
     phrases: Sequence[Phrase], hoped: Sequence[int], times_s: Sequence[float], lanes: Sequence[int]
 ) -> tuple[X2Window, ...]:
-    """Give each phrase a quadrant that is busy in it: the one hoped for, or the least used."""
+    """Give each phrase a quadrant that is busy in it: the least used, or else the one hoped for."""
     busy = []
     for phrase in phrases:
         inside = lanes[slice(*(bisect_left(times_s, t - 1e-6) for t in phrase[2:4]))]
         notes = [lane for row in inside for lane in LANES[row]]
         busy.append([q for q in range(QUADRANTS) if notes.count(q) * QUADRANTS >= len(notes)])
-    quadrants = [q if q in options else None for q, options in zip(hoped, busy, strict=True)]
-    used = [quadrants.count(q) for q in range(QUADRANTS)]
-    for at, options in enumerate(busy):
-        if quadrants[at] is None:
-            quadrants[at] = least = min(options, key=used.__getitem__)
-            used[least] += 1
+    quadrants, used = list(hoped), [0] * QUADRANTS
+    for at in sorted(
+        range(len(phrases)), key=lambda at: (len(busy[at]), hoped[at] not in busy[at])
+    ):
+        _, _, quadrants[at] = min((used[q], q != hoped[at], q) for q in busy[at])
+        used[quadrants[at]] += 1
     return tuple(
         X2Window(p.start_beat, p.end_beat, q) for p, q in zip(phrases, quadrants, strict=True)
     )
