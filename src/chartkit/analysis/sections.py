@@ -1,5 +1,6 @@
 """A song's form: where its sections start, which repeat which, and how intense each is."""
 
+from collections import Counter
 from itertools import pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -19,8 +20,8 @@ _TYPICAL_S = 15.0
 # Costs are in units of one bar's mean squared distance from the song's mean sound.
 _SECTION_COST = 1.1
 _ODD_LENGTH_COST = 0.7
-_SAME_SECTION = 0.42  # where two bars at random are 1 apart
-_REMEMBERED = 64  # earlier sections that a new one is compared with, to keep the work linear
+_SAME_SECTION = 0.45  # where two bars at random are 1 apart
+_REMEMBERED_BARS = 512  # how far back a repeat is sought, to keep the work linear
 
 
 class Passage(NamedTuple):
@@ -30,7 +31,7 @@ class Passage(NamedTuple):
     end: int
     label: str
     intensity: float  # 0 to 1
-    repeats: int | None  # the first bar of the earlier section that is most like it
+    repeats: int | None  # the first bar of the earlier stretch that it repeats
 
 
 class Form(NamedTuple):
@@ -107,22 +108,35 @@ def _edges(features: Floats, bar_s: float) -> list[int]:
 
 def _labelled(edges: list[int], sound: Floats, intensity: Doubles) -> list[Passage]:
     passages: list[Passage] = []
-    labels = 0
+    labels: list[str] = []  # of each bar so far
+    used = 0
     for start, end in pairwise(edges):
-        nearest, nearest_distance = None, _SAME_SECTION
-        for earlier in passages[-_REMEMBERED:]:
-            shared, longer = sorted((end - start, earlier.end - earlier.start))
-            if 2 * shared < longer:
-                continue
-            apart = sound[start : start + shared] - sound[earlier.start : earlier.start + shared]
-            distance = float(np.vdot(apart, apart)) / shared
-            if distance < nearest_distance:
-                nearest, nearest_distance = earlier, distance
-        label = nearest.label if nearest else _label(labels)
-        labels += nearest is None
+        repeats, distance = _likest(sound, start, end)
+        if distance < _SAME_SECTION:
+            label = Counter(labels[repeats : repeats + end - start]).most_common(1)[0][0]
+        else:
+            label, used = _label(used), used + 1
+        labels += [label] * (end - start)
         level = round(float(intensity[start:end].mean()), 2)
-        passages.append(Passage(start, end, label, level, nearest.start if nearest else None))
+        passages.append(
+            Passage(start, end, label, level, repeats if distance < _SAME_SECTION else None)
+        )
     return passages
+
+
+def _likest(sound: Floats, start: int, end: int) -> tuple[int, float]:
+    """The first bar of the earlier stretch that is most like these bars, and its distance.
+
+    The stretch may run on into them, as when a chorus is played twice over the second time.
+    """
+    first, length = max(start - _REMEMBERED_BARS, 0), end - start
+    starts = np.arange(start - first - (length + 1) // 2 + 1)
+    if not len(starts):
+        return 0, np.inf
+    known, new = sound[first:end], sound[start:end]
+    apart = (known**2).sum(axis=1)[:, None] + (new**2).sum(axis=1) - 2 * known @ new.T
+    distances = apart[starts[:, None] + np.arange(length), np.arange(length)].mean(axis=1)
+    return first + int(distances.argmin()), float(distances.min())
 
 
 def _label(index: int) -> str:

@@ -10,6 +10,7 @@ from chartkit.compose.slots import TICKS, Slots
 # Distances are between patterns of onsets: 0 for the same, 1 for two with nothing in common.
 _ALIKE = 0.022
 _ALIKE_IN_A_REPEAT = 0.15  # for bars in the same place of a section and its repeat
+_ALIKE_A_PHRASE_ON = 0.035
 _NEVER_ALIKE = 0.35
 _SOUND_WEIGHT = 0.02
 _MAX_LONE_SHARE = 0.25
@@ -20,11 +21,10 @@ _PATTERN_TICKS = 8 * TICKS
 def counterparts(form: Form) -> Ints:
     """For each bar of a section that repeats another, the bar that it repeats; else -1."""
     earlier = np.full(len(form.energy), -1)
-    ends = {passage.start: passage.end for passage in form.passages}
     for passage in form.passages:
         if passage.repeats is not None:
-            source = np.arange(passage.repeats, ends[passage.repeats])
-            earlier[passage.start : passage.end] = np.resize(source, passage.end - passage.start)
+            bars = np.arange(passage.start, passage.end)
+            earlier[bars] = bars - passage.start + passage.repeats
     return earlier
 
 
@@ -48,14 +48,19 @@ def find_kin(slots: Slots, strength: Doubles, form: Form) -> Ints:
     # Each bar joins the nearest bar that founded a group, so that a group cannot drift.
     kin = np.arange(total)
     founders: list[int] = []
+    section_start = [p.start for p in form.passages for _ in range(p.start, p.end)]
     for bar, earlier in enumerate(counterparts(form).tolist()):
-        if earlier >= 0 and distances(bar, np.array([earlier]))[0] < _ALIKE_IN_A_REPEAT:
-            kin[bar] = kin[earlier]
-            continue
-        known = np.array(founders[-_REACH_BARS:], np.int64)
-        apart = distances(bar, known)
-        if len(known) and apart.min() < _ALIKE:
-            kin[bar] = known[apart.argmin()]
+        # Where the form leads a listener to expect a repeat, a rougher likeness will do.
+        limits = dict.fromkeys(founders[-_REACH_BARS:], _ALIKE)
+        limits |= {
+            bar - lag: _ALIKE_A_PHRASE_ON for lag in (2, 4, 8) if bar - lag >= section_start[bar]
+        }
+        if earlier >= 0:
+            limits[earlier] = _ALIKE_IN_A_REPEAT
+        known = np.array(list(limits), np.int64)
+        apart = distances(bar, known) / np.array(list(limits.values()))
+        if len(known) and apart.min() < 1:
+            kin[bar] = kin[known[apart.argmin()]]
         else:
             founders.append(bar)
 

@@ -23,7 +23,7 @@ from chartkit.timing import ZERO
 # Costs are on the scale of those in `moves`.
 _WHIM = 0.5  # the weight of the seed's say
 _AS_THE_SECTION_BEFORE = -6.0
-_AS_THE_PHRASE_BEFORE = -2.5
+_AS_THE_PHRASE_BEFORE = -3.5
 _IN_THE_X2_QUADRANT = -0.9
 _MELODY_GAP_S = 2.0  # over a longer rest, the ear loses the line
 _HAS_LANE = np.array([[lane in lanes for lanes in LANES] for lane in range(QUADRANTS)], float)
@@ -103,11 +103,17 @@ class Pattern:
         models = []
         for passage, flip in zip(form.passages, flips.tolist(), strict=True):
             for bar in range(passage.start, passage.end):
-                answers = (bar - passage.start) // PHRASE_BARS % 2
+                # The second half of eight bars, or of four, answers the first.
+                lags = [
+                    lag
+                    for lag in (PHRASE_BARS, PHRASE_BARS // 2)
+                    if (bar - passage.start) // lag % 2 and kin[bar] == kin[bar - lag]
+                ]
                 if repeated[bar] >= 0:
                     models.append((repeated[bar], flip, _AS_THE_SECTION_BEFORE))
-                elif answers and kin[bar] == kin[bar - PHRASE_BARS]:
-                    models.append((bar - PHRASE_BARS, True, _AS_THE_PHRASE_BEFORE))
+                elif lags:
+                    is_mirrored = flip or lags[0] < PHRASE_BARS
+                    models.append((bar - lags[0], is_mirrored, _AS_THE_PHRASE_BEFORE))
                 else:
                     models.append((-1, False, 0.0))
         return models

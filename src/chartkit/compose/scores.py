@@ -74,5 +74,8 @@ class Sheet(NamedTuple):
         luck = chance(seed, "rhythm", int(self.unit.max()) + 1)[self.unit]
         score *= 1 + spread * (luck - 0.5)
         ends_phrase = self.phrase_bar[slots.bar] % PHRASE_BARS == PHRASE_BARS - 1
-        score[ends_phrase & (2 * slots.place > slots.bar_ticks[slots.bar])] *= taste.phrase_rest
+        for share in (0.51, 0.75):
+            score[ends_phrase & (slots.place >= share * slots.bar_ticks[slots.bar])] *= (
+                taste.phrase_rest
+            )
         return score

@@ -66,7 +66,7 @@ def find_slots(analysis: Analysis) -> Slots:
     # A bar line of a hand-made map may be off every usual division; notes must not be.
     lines = np.array([round(float(line) * 16) * 3 for line in bars.lines])
     bar_ticks = np.diff(lines)
-    metres = [timing.metre_at(float(line) + 1e-6) for line in bars.lines[:-1]]
+    metres = [timing.metre_at(line) for line in bars.lines[:-1]]
     pulse = np.array([(12 if m.is_compound else 4) * TICKS // m.denominator for m in metres])
     in_quarters = (pulse == TICKS) & (lines[:-1] % 12 == 0)
 

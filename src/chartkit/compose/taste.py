@@ -16,7 +16,7 @@ class Taste(NamedTuple):
     min_gap_s: float  # between rows
     max_run_rows: int
     off_pulse: float  # a slot's score is scaled by this for each division below the pulse
-    phrase_rest: float  # and by this in the last half bar of a phrase
+    phrase_rest: float  # and by this in a phrase's last half bar, and again in its last quarter
     fill_freedom: float  # how much more the attacks count in a bar that is like no other
     repeat_gap_s: float  # the fastest that two rows in turn may use one lane
     repeat_cost: float  # set so that lanes repeat about as often as in people's charts
