@@ -30,7 +30,7 @@ X2_NEEDED_FROM_S = 30.0
 # Levels are those of `Spectra.level_db`, where 0 is the song's loud passages.
 SILENCE_DB = -50.0
 LOUD_DB = -10.0
-MAX_LOUD_REST_S = 15.0
+MAX_LOUD_REST_S = 18.0
 
 
 class Limits(NamedTuple):

@@ -98,7 +98,7 @@ def test_silent_audio_is_a_warning(tmp_path):
 
 
 def test_a_loud_passage_needs_notes_or_a_hold(tmp_path):
-    audio = synth.song(TIMING, 36.0, parts=synth.BAND).write(tmp_path / "tide.wav")
+    audio = synth.song(TIMING, 36.0).write(tmp_path / "tide.wav")
     (finding,) = found(audio, stream(16))
     assert (finding.code, finding.beat) == ("A104", pytest.approx(17))
     assert found(audio, [*stream(15), tone(17, 3, 50)]) == []

@@ -78,7 +78,7 @@ def note_in_silence(song: Song) -> Iterator[Hit]:
         if recording.is_readable and isinstance(error := recording.sound, ChartkitError):
             yield Hit(f"{recording.name} has no music to check by: {error.cause}", recording.place)
     for notes, sound in _heard(song):
-        silent = sound.silent(notes.rows_s, _NEAR_NOTE_S, SILENCE_DB)
+        silent = sound.silent(notes.rows_s, _NEAR_NOTE_S)
         for row, length in streaks(silent):
             what = "a note lies" if length == 1 else f"{length} rows lie"
             yield notes.hit(notes.rows[row], f"{what} in silence")
@@ -89,7 +89,8 @@ def note_in_silence(song: Song) -> Iterator[Hit]:
     "loud-rest",
     summary="A long, loud passage has no notes.",
     reason="The player waits while the song is in full swing; often the chart was left unfinished. "
-    f"Only time within {-LOUD_DB:g} dB of the song's loud passages counts, and a hold is no rest.",
+    f"Only time with peaks within {-LOUD_DB:g} dB of the song's loud passages counts, "
+    "and a hold is no rest.",
     advice="Chart the passage, or cut it from the audio.",
     limits=("max_loud_rest_s",),
     needs_audio=True,
@@ -101,7 +102,7 @@ def loud_rest(song: Song) -> Iterator[Hit]:
         busy_until_s = 0.0
         for note, time_s in enumerate([*notes.times_s, sound.duration_s]):
             rest_s = time_s - busy_until_s
-            if rest_s > limit_s and sound.loud_s(busy_until_s, time_s, LOUD_DB) > limit_s:
+            if rest_s > limit_s and sound.loud_s(busy_until_s, time_s) > limit_s:
                 hit = notes.hit(max(note - 1, 0), f"{rest_s:.0f} s of loud music have no notes")
                 yield hit._replace(beat=notes.timing.beat_at(busy_until_s))
             busy_until_s = max(busy_until_s, ends_s.get(note, time_s))
