@@ -56,8 +56,8 @@ def test_the_nearest_file_with_settings_wins(tmp_path):
         ('select = ["Q9"]', "no rule 'Q9'"),
         ("[limits]\nmin_gap = 3", "no limit 'min_gap'"),
         ("[limits.insane]\nmax_chord = 3", "no tier 'insane'"),
-        ("[limits]\nmax_chord = nan", "max_chord must be from 0"),
-        ('[limits]\nmax_chord = "two"', "limits"),
+        ("[limits]\nmax_chord = nan", "max_chord must be a number from 0"),
+        ('[limits]\nmax_chord = "two"', "max_chord must be a number"),
     ],
 )
 def test_a_slip_names_the_file_and_the_cause(tmp_path, settings, cause):

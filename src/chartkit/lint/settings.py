@@ -21,7 +21,7 @@ _MAX_LIMIT = 1e6
 _MAX_FILE_BYTES = 1 << 20
 
 # A limit for every tier, or a tier's name with limits for that tier.
-LimitTable = dict[str, float | dict[str, float]]
+LimitTable = dict[str, Any]
 
 
 class Settings(Struct, frozen=True, dict=True, rename="kebab", forbid_unknown_fields=True):
@@ -160,8 +160,8 @@ def _check_limits(table: LimitTable) -> None:
                 raise ChartkitError(
                     f"there is no limit {name!r}; they are {', '.join(LIMIT_NAMES)}"
                 )
-            if not 0 <= number <= _MAX_LIMIT:
-                raise ChartkitError(f"{name} must be from 0 to {_MAX_LIMIT:,.0f}")
+            if type(number) not in (int, float) or not 0 <= number <= _MAX_LIMIT:
+                raise ChartkitError(f"{name} must be a number from 0 to {_MAX_LIMIT:,.0f}")
 
 
 DEFAULTS = Settings()
