@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from chartkit.analysis.attacks import Doubles, attack_at
 from chartkit.analysis.evidence import Evidence, at_times
+from chartkit.analysis.slips import without_slips
 from chartkit.analysis.spectra import MEL_FPS
 from chartkit.analysis.steady import Steady
 
@@ -45,8 +46,9 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
         return None
     times_s, weights = (values[heard[0] : heard[-1] + 1] for values in (times_s, weights))
     weights = weights / np.median(weights[heard - heard[0]])
-
     jitter_s = min(max(_jitter_s(times_s, weights), MIN_JITTER_S), MAX_JITTER_S)
+    times_s, weights = without_slips(times_s, weights)
+
     # A beat that agrees with its neighbours on neither side is a stray hit.
     bends_s = np.pad(abs(np.diff(times_s, 2)), 2, constant_values=np.inf)
     stray_s = sliding_window_view(bends_s, 3).min(axis=1)

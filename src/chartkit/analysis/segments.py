@@ -26,7 +26,6 @@ CLICK_PROOF_S = 90.0
 LOOSE_S = 0.035
 LOOSE_SHARE = 0.15
 
-EDGE_SHARE = 0.25
 MIN_EXCURSION_S = 8.0
 MIN_OFF_GRID_ATTACK = 20.0  # about eight clear hits
 MEET_S = 0.005  # two grids this close on a beat share it
@@ -122,7 +121,7 @@ def _distinct(grids: list[Steady], runs: list[Run], evidence: Evidence) -> list[
 
 
 def _without_excursions(spans: list[Span], followed: Followed, evidence: Evidence) -> list[Span]:
-    """Undo a detour from a grid, or an opening or close off it, that is only syncopation."""
+    """A song that comes back to the very grid it left has seldom really left it."""
 
     def keeps_to(grid: Steady, away: list[Span]) -> bool:
         beats_s = followed.beats_s
@@ -139,15 +138,7 @@ def _without_excursions(spans: list[Span], followed: Followed, evidence: Evidenc
             span = span._replace(start_s=kept[left].start_s)
             del kept[left:]
         kept.append(span)
-
-    at = max(range(len(kept)), key=lambda at: kept[at].end_s - kept[at].start_s)
-    before, main, after = kept[:at], kept[at], kept[at + 1 :]
-    edge_s = EDGE_SHARE * evidence.duration_s
-    if main.grid and before and main.start_s < edge_s and keeps_to(main.grid, before):
-        before, main = [], main._replace(start_s=0.0)
-    if main.grid and after and after[-1].end_s - main.end_s < edge_s and keeps_to(main.grid, after):
-        after, main = [], main._replace(end_s=after[-1].end_s)
-    return [*before, main, *after]
+    return kept
 
 
 def _joined(early_s: Doubles, late_s: Doubles, near_s: float, evidence: Evidence) -> Doubles:
