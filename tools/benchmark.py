@@ -31,13 +31,17 @@ librosa.beat.beat_track(y=samples, sr=rate)
 """
 DECODE = """
 import statistics, sys, time, av
+keeping = sys.argv[2] == "samples"
 def once():
     started = time.process_time()
     with av.open(sys.argv[1]) as container:
-        resampler = av.AudioResampler("flt", "mono", 24000)
+        queue, resampler = av.AudioFifo(), av.AudioResampler("flt", "mono", 24000)
         for frame in container.decode(audio=0):
-            if sys.argv[2] == "samples":
-                [block.to_ndarray() for block in resampler.resample(frame)]
+            if keeping:
+                frame.pts = None
+                queue.write(frame)
+                if queue.samples > 32768:
+                    [block.to_ndarray() for block in resampler.resample(queue.read())]
     return time.process_time() - started
 print(statistics.median(once() for _ in range(7)))
 """

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from chartkit import audio
 from chartkit.chart import AudioRef, ChartSet
 from chartkit.compose.settings import DEFAULTS, Settings
-from chartkit.errors import ChartkitError, printable
+from chartkit.errors import naming, printable
 from chartkit.hints import NO_HINTS, Hints
 from chartkit.timing import TempoMap
 
@@ -51,7 +51,8 @@ def generate(
     The result holds the audio's absolute path; `save` and `export` write it relative to their file.
     """
     song = _logged(listen(Path(path), hints=hints, timing=timing))
-    return chart(song, settings, title=title, artist=artist)
+    with naming(Path(path)):
+        return chart(song, settings, title=title, artist=artist)
 
 
 def listen(path: Path, *, hints: Hints = NO_HINTS, timing: TempoMap | None = None) -> Song:
@@ -60,10 +61,8 @@ def listen(path: Path, *, hints: Hints = NO_HINTS, timing: TempoMap | None = Non
 
     from chartkit.analysis import song
 
-    try:
+    with naming(path):
         analysis = song.analyze(decoded.samples, hints=hints, timing=timing)
-    except ChartkitError as error:
-        raise ChartkitError(error.cause, path) from error
     ref = AudioRef(path.absolute().as_posix(), decoded.sha256, round(decoded.duration_s, 6))
     title = decoded.title or os.fsencode(path.stem).decode(errors="replace")
     return Song(analysis, ref, title, decoded.artist, decoded.warnings)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chartkit.batch.walk import Source
-from chartkit.formats.output import file_name
 
 
 class Target(NamedTuple):
@@ -29,7 +28,6 @@ def place_outputs(
     taken = Counter(map(_key, folders, stems))
     targets = []
     for path, folder, stem in zip(paths, folders, stems, strict=True):
-        # A number goes first, where it outlasts the shortening of a long name.
         numbered = (path.name if n == 1 else f"{n}-{path.name}" for n in count(1))
         full_name = next(name for name in numbered if _key(folder, name) not in taken)
         taken[_key(folder, full_name)] = 1
@@ -55,5 +53,5 @@ def _mirrored(sources: Sequence[Source], out: Path) -> list[Path]:
 
 
 def _key(folder: Path, name: str) -> str:
-    """Equal for names that are one file to Windows or macOS, or to an export."""
-    return unicodedata.normalize("NFC", str(folder.absolute() / file_name(name))).casefold()
+    """Equal for names that are one file to Windows or macOS."""
+    return unicodedata.normalize("NFC", str(folder.absolute() / name)).casefold()
