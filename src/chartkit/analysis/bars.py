@@ -46,7 +46,7 @@ def bar_odds(evidence: Evidence, bar: Floats, beats_s: Doubles) -> Doubles:
     around_s = beats_s[:, None] + np.array([-0.02, 0, 0.02])
     beat = at_times(evidence.beat, around_s).sum(axis=1) / 2
     opens = np.minimum(at_times(bar, around_s).sum(axis=1) / 2, beat)
-    odds = np.log((opens + FLOOR) / ((beat - opens) / 3 + FLOOR))
+    odds: Doubles = np.log((opens + FLOOR) / ((beat - opens) / 3 + FLOOR))
     odds[np.argmax(beat > 0.3)] += OPENING_ODDS
     return odds
 

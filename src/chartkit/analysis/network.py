@@ -1,8 +1,10 @@
 """Runs the shipped network over a song. docs/model.md describes it."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from chartkit.analysis.spectra import Floats, Spectra
 
 MODEL = Path(__file__).with_name("network.onnx")
 OUTPUTS = ["events", "tempo"]
+THREADS = 2
 STRIDE_FRAMES = 32  # the coarsest layer's step: an input is a multiple of it
 CHUNK_FRAMES = 160 * STRIDE_FRAMES
 CONTEXT_FRAMES = 8 * STRIDE_FRAMES  # heard on either side of a chunk
@@ -23,11 +26,13 @@ CONTEXT_FRAMES = 8 * STRIDE_FRAMES  # heard on either side of a chunk
 Runner = Callable[[Floats], Sequence[Floats]]
 
 if sys.version_info < (3, 15):
+    # Read at import. Without it, onnxruntime keeps a device id and usage events to upload.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     def _load(model: bytes) -> Runner:
         options = onnxruntime.SessionOptions()
-        # One thread: songs run side by side, and the sums come out the same on every run.
+        # One thread for each chunk, so that the sums come out the same on every run.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         loaded = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
@@ -54,18 +59,21 @@ def session(model: Path = MODEL) -> Runner:
 
 
 def likelihoods(spectra: Spectra, runner: Runner | None = None) -> Likelihoods:
-    features = network_input(spectra)
+    run, features = runner or session(), network_input(spectra)
     frames = len(features)
-    runner = runner or session()
-    events, tempos = [], []
-    for start in range(0, frames, CHUNK_FRAMES):
-        first = max(start - CONTEXT_FRAMES, 0)
-        chunk = features[first : start + CHUNK_FRAMES + CONTEXT_FRAMES]
-        chunk = np.pad(chunk, ((0, -len(chunk) % STRIDE_FRAMES), (0, 0)))
-        event, tempo = runner(chunk[None])
-        skip = start - first
-        events.append(event[0, :, skip : skip + CHUNK_FRAMES])
-        tempos.append(tempo[0, :, skip // STRIDE_FRAMES : (skip + CHUNK_FRAMES) // STRIDE_FRAMES])
-    event = np.concatenate(events, axis=1)[:, :frames]
-    tempo = np.concatenate(tempos, axis=1)
-    return Likelihoods(beat=event[0], bar=event[1], notes=event[2:], tempo=tempo)
+    # Chunks are equal, and as many for each thread, so that neither waits for the other.
+    count = 1 if frames < CHUNK_FRAMES / 2 else THREADS * -(-frames // (THREADS * CHUNK_FRAMES))
+    length = -(-frames // (count * STRIDE_FRAMES)) * STRIDE_FRAMES
+
+    def hear(start: int) -> tuple[Floats, Floats]:
+        skip = min(start, CONTEXT_FRAMES)
+        chunk = features[start - skip : start + length + CONTEXT_FRAMES]
+        events, tempo = run(np.pad(chunk, ((0, -len(chunk) % STRIDE_FRAMES), (0, 0)))[None])
+        steps = slice(skip // STRIDE_FRAMES, (skip + length) // STRIDE_FRAMES)
+        return events[0, :, skip : skip + length], tempo[0, :, steps]
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        chunks = pool.map(hear, range(0, frames, length))
+        events, tempo = (np.concatenate(parts, axis=1) for parts in zip(*chunks, strict=True))
+    events = events[:, :frames]
+    return Likelihoods(beat=events[0], bar=events[1], notes=events[2:], tempo=tempo)

@@ -35,7 +35,8 @@ def rate_scores(evidence: Evidence, likelihoods: Likelihoods) -> Doubles:
     activity = np.add.reduceat(evidence.beat**2, np.arange(steps) * len(evidence.beat) // steps)
     felt = likelihoods.tempo @ (activity + 1e-6) / (activity + 1e-6).sum()
     prior = np.interp(np.log(RATES_BPM), np.log(TEMPO_CLASSES_BPM), felt)
-    return scores + TEMPO_OUTPUT_WEIGHT * np.log(prior + 0.003)
+    scores += TEMPO_OUTPUT_WEIGHT * np.log(prior + 0.003)
+    return scores
 
 
 def slow_backbeat(mel: Floats, beats_s: Doubles) -> int | None:

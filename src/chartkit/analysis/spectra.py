@@ -5,7 +5,9 @@ quiet copy gives the same spectra as a loud one.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from operator import call
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,9 +29,11 @@ PITCH_FFT = 1024
 PITCH_DECIMATION = 4
 LOWEST_MIDI = 36  # C2, so that bin n has the pitch class n % 12
 SEMITONES = 60
+LOG_GAIN = 30  # puts the knee of log(1 + x) 30 dB under the song's level
 
 FILTERBANKS = Path(__file__).with_name("filterbanks.npz")
-_BLOCK_SAMPLES = 1 << 16  # what one FFT call takes, to stay in the processor's cache
+_BANDS_AT_ONCE = 20
+_BLOCK_SAMPLES = 1 << 17  # what one FFT call takes, to stay in the processor's cache
 
 
 class Spectra(NamedTuple):
@@ -48,18 +52,23 @@ def compute_spectra(samples: Floats) -> Spectra:
     gain = loud_power**-0.5
     banks = _filterbanks()
 
-    mel = _banded(samples, MEL_FFT, hop, banks["mel"] * (gain * 30))
-    fine = _banded(samples, FLUX_FFT, RATE_HZ // FLUX_FPS, banks["flux"] * (gain * 30))
-    np.log1p(fine, out=fine)
-    rise = np.maximum(fine[1:] - fine[:-1], 0) @ np.full(FLUX_BANDS, 1 / FLUX_BANDS, np.float32)
-    pitch_hop = RATE_HZ // PITCH_DECIMATION // PITCH_FPS
-    return Spectra(
-        mel=np.log1p(mel, out=mel),
-        level_db=10 * np.log10(power / loud_power + 1e-12),
-        flux=np.concatenate([np.zeros(1, np.float32), rise]),
-        semitones=_banded(_decimated(samples), PITCH_FFT, pitch_hop, banks["semitones"] * gain),
-        duration_s=len(samples) / RATE_HZ,
-    )
+    def mel() -> Floats:
+        bands = _banded(samples, MEL_FFT, hop, banks["mel"] * (gain * LOG_GAIN))
+        return np.log1p(bands, out=bands)
+
+    def flux() -> Floats:
+        bands = _banded(samples, FLUX_FFT, RATE_HZ // FLUX_FPS, banks["flux"] * (gain * LOG_GAIN))
+        rises = np.diff(np.log1p(bands, out=bands), axis=0, prepend=bands[:1])
+        return np.maximum(rises, 0, out=rises) @ np.full(FLUX_BANDS, 1 / FLUX_BANDS, np.float32)
+
+    def semitones() -> Floats:
+        low_hop = RATE_HZ // PITCH_DECIMATION // PITCH_FPS
+        return _banded(_decimated(samples), PITCH_FFT, low_hop, banks["semitones"] * gain)
+
+    with ThreadPoolExecutor() as pool:  # numpy computes without Python's lock
+        mels, fluxes, pitches = pool.map(call, (mel, flux, semitones))
+    level_db = 10 * np.log10(power / loud_power + 1e-12)
+    return Spectra(mels, level_db, fluxes, pitches, len(samples) / RATE_HZ)
 
 
 @cache
@@ -83,11 +92,18 @@ def _frames(samples: Floats, size: int, hop: int) -> Iterator[Floats]:
 def _banded(samples: Floats, size: int, hop: int, bank: Floats) -> Floats:
     window = np.hanning(size + 1)[:-1].astype(np.float32)
     bands = np.empty((len(samples) // hop + 1, bank.shape[1]), np.float32)
+    # A filterbank is mostly zeros, so each few bands are multiplied by their own bins alone.
+    parts = []
+    for first in range(0, bank.shape[1], _BANDS_AT_ONCE):
+        columns = slice(first, first + _BANDS_AT_ONCE)
+        used = np.flatnonzero(bank[:, columns].any(axis=1))
+        parts.append((slice(used[0], used[-1] + 1), columns))
     done = 0
     for frames in _frames(samples, size, hop):
         # With any other norm, numpy computes in double precision.
         magnitude = np.abs(np.fft.rfft(frames * window, norm="ortho"))
-        np.matmul(magnitude, bank, out=bands[done : done + len(frames)])
+        for bins, columns in parts:
+            bands[done : done + len(frames), columns] = magnitude[:, bins] @ bank[bins, columns]
         done += len(frames)
     return bands
 
