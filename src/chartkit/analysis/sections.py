@@ -12,10 +12,12 @@ from chartkit.analysis.barlines import Bars
 from chartkit.analysis.onsets import busyness
 from chartkit.analysis.pitch import Partials
 from chartkit.analysis.spectra import MEL_BANDS, MEL_FPS, PITCH_FPS, Floats, Spectra
+from chartkit.chart import Section
 
 _TIMBRE_BANDS = 16
 _FORCE_SHARE = 0.25
 _MAX_BARS = 32
+_HUSH = 0.1
 _TYPICAL_S = 15.0
 # Costs are in units of one bar's mean squared distance from the song's mean sound.
 _SECTION_COST = 1.1
@@ -29,7 +31,7 @@ class Passage(NamedTuple):
 
     start: int
     end: int
-    label: str
+    kind: int  # shared by the sections that repeat one another
     intensity: float  # 0 to 1
     repeats: int | None  # the first bar of the earlier stretch that it repeats
 
@@ -60,7 +62,23 @@ def find_form(spectra: Spectra, attack: Floats, partials: Partials, bars: Bars) 
 
     bar_s = max(float(np.median(np.diff(bars.lines_s))), 0.1)
     edges = _edges(np.hstack([0.8**0.5 * timbre, 0.2**0.5 * rhythm]), bar_s)
-    return Form(_labelled(edges, sound, intensity), sound, energy, intensity)
+    return Form(_matched(edges, sound, intensity), sound, energy, intensity)
+
+
+def sections_of(form: Form, bars: Bars) -> tuple[Section, ...]:
+    """Lettered in order, each from a bar line in the audio. A pickup or a last ring is none."""
+    first = int(bars.lines_s[0] < -1e-6)
+    passages = [passage for passage in form.passages if passage.end > first]
+    for edge in (0, -1):
+        if len(passages) > 1:
+            start, end, _, intensity, _ = passages[edge]
+            if end - max(start, first) == 1 or intensity < _HUSH:
+                del passages[edge]
+    order = {kind: at for at, kind in enumerate(dict.fromkeys(p.kind for p in passages))}
+    return tuple(
+        Section(bars.lines[max(p.start, first)], _label(order[p.kind]), p.intensity)
+        for p in passages
+    )
 
 
 def _standard(features: Floats) -> Floats:
@@ -106,21 +124,20 @@ def _edges(features: Floats, bar_s: float) -> list[int]:
     return edges[::-1]
 
 
-def _labelled(edges: list[int], sound: Floats, intensity: Doubles) -> list[Passage]:
+def _matched(edges: list[int], sound: Floats, intensity: Doubles) -> list[Passage]:
     passages: list[Passage] = []
-    labels: list[str] = []  # of each bar so far
-    used = 0
+    kinds: list[int] = []  # of each bar so far
     for start, end in pairwise(edges):
         repeats, distance = _likest(sound, start, end)
-        if distance < _SAME_SECTION:
-            label = Counter(labels[repeats : repeats + end - start]).most_common(1)[0][0]
-        else:
-            label, used = _label(used), used + 1
-        labels += [label] * (end - start)
-        level = round(float(intensity[start:end].mean()), 2)
-        passages.append(
-            Passage(start, end, label, level, repeats if distance < _SAME_SECTION else None)
+        is_repeat = distance < _SAME_SECTION
+        kind = (
+            Counter(kinds[repeats : repeats + end - start]).most_common()[0][0]
+            if is_repeat
+            else start
         )
+        kinds += [kind] * (end - start)
+        level = round(float(intensity[start:end].mean()), 2)
+        passages.append(Passage(start, end, kind, level, repeats if is_repeat else None))
     return passages
 
 

@@ -11,7 +11,7 @@ from chartkit.analysis.grid import Grid, Likelihoods
 from chartkit.analysis.key import find_key
 from chartkit.analysis.onsets import Onsets, attack_envelope, describe_onsets, find_onsets_s
 from chartkit.analysis.pitch import Partials
-from chartkit.analysis.sections import Form, find_form
+from chartkit.analysis.sections import Form, find_form, sections_of
 from chartkit.analysis.spectra import Floats, Spectra, compute_spectra
 from chartkit.chart import Section
 from chartkit.colour import Key
@@ -55,13 +55,7 @@ class Analysis:
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
-        """Each starts on a bar line within the audio."""
-        first = int(self.bars.lines_s[0] < -1e-6)
-        return tuple(
-            Section(self.bars.lines[max(passage.start, first)], passage.label, passage.intensity)
-            for passage in self.form.passages
-            if passage.end > first
-        )
+        return sections_of(self.form, self.bars)
 
     @cached_property
     def onsets(self) -> Onsets:

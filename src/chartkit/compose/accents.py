@@ -55,7 +55,8 @@ def find_accents(
     opens_bar = slots.place[rows] == 0
     accent[opens_bar] *= 1.25
     accent[opens_bar & (sheet.phrase_bar[bar] % PHRASE_BARS == 0)] *= 1.25
-    return Accents(end, _best(accent * fits, share))
+    is_accent = accent >= np.median(accent) if len(rows) else fits
+    return Accents(end, _best(accent * (fits & is_accent), share))
 
 
 def _hold_ends(

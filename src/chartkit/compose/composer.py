@@ -17,6 +17,7 @@ from chartkit.difficulty import TIERS
 from chartkit.stats import Row, whole_level
 
 _BEAM_WIDTH = 3
+_PREVIEW_S = 15.0  # what a game plays of the song in its menu
 _X2_TURNS = (2, 0, 3, 1)  # the hands take turns
 
 
@@ -37,9 +38,9 @@ def compose(analysis: Analysis, settings: Settings = DEFAULTS) -> ChartSet:
         among = np.searchsorted(chosen[TIERS[-1]], slots)
         sounds = Onsets(*(values[among] for values in all_sounds))  # type: ignore[arg-type]
         accents = find_accents(sheet, slots, sounds, tier, settings)
-        pattern = Pattern(sheet, slots, sounds, accents, settings.seed, tier)
+        pattern = Pattern(sheet, slots, sounds, accents, settings.seed, tier, pulls)
         search = Search(pattern.rows, tier, settings.style)
-        pattern.play(search, pattern.leanings(pulls), _BEAM_WIDTH)
+        pattern.play(search, _BEAM_WIDTH)
         played = [
             Row(row.time_s, lanes, int(row.end_s > row.time_s))
             for row, lanes in zip(pattern.rows, search.lanes, strict=True)
@@ -47,7 +48,8 @@ def compose(analysis: Analysis, settings: Settings = DEFAULTS) -> ChartSet:
         ]
         windows = x2.windows(phrases, hoped, sounds.time_s.tolist(), search.lanes)
         charts.append(Chart(tier, tier, pattern.tones(search.lanes), windows, whole_level(played)))
-    highest = max(phrases, key=lambda phrase: phrase.intensity, default=None)
+    early = (phrase for phrase in phrases if phrase.start_s + _PREVIEW_S <= analysis.duration_s)
+    highest = max(early, key=lambda phrase: phrase.intensity, default=None)
     return ChartSet(
         timing=analysis.grid.timing,
         charts=tuple(charts),

@@ -8,12 +8,12 @@ from chartkit.analysis.sections import Form
 from chartkit.compose.slots import TICKS, Slots
 
 # Distances are between patterns of onsets: 0 for the same, 1 for two with nothing in common.
-_ALIKE = 0.022
-_ALIKE_IN_A_REPEAT = 0.15  # for bars in the same place of a section and its repeat
-_ALIKE_A_PHRASE_ON = 0.035
+_ALIKE = 0.012
+_ALIKE_IN_A_REPEAT = 0.1  # for bars in the same place of a section and its repeat
+_ALIKE_A_PHRASE_ON = 0.025
 _NEVER_ALIKE = 0.35
 _SOUND_WEIGHT = 0.02
-_MAX_LONE_SHARE = 0.25
+_MAX_LONE_SHARE = 0.3
 _REACH_BARS = 256  # how far back a bar looks, to keep the work linear
 _PATTERN_TICKS = 8 * TICKS
 

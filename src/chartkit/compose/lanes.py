@@ -20,7 +20,7 @@ _REPEATED_PITCH = -1.0  # for a repeated lane
 _IMBALANCE = 0.3  # for each note that a lane has had more than the mean
 _HOLDING_HAND = 4.0  # for a note on the hand that holds
 _UNBALANCED = 20.0
-_UNPLAYABLE = 1000.0
+_BREACH = 100.0  # of a limit of the difficulty, or of the turns that feet take
 
 _REMEMBERED_ROWS = 48
 _HISTORY = (1 << 4 * _REMEMBERED_ROWS) - 1
@@ -49,6 +49,9 @@ class Path(NamedTuple):
     trail: "tuple[int, object] | None"
 
 
+Option = tuple[float, int, Stance, Path]  # its cost and lanes, the stance after, the path before
+
+
 class Search:
     def __init__(
         self, rows: Sequence[Row], tier: Tier, style: Style, counts: Counts = (0,) * QUADRANTS
@@ -58,6 +61,12 @@ class Search:
         self._rows, self._tier, self._style = rows, tier, style
         self._times_s = [row.time_s for row in rows]
         self._is_hard = TIERS.index(tier) >= TIERS.index("hard")
+        # A crossover needs plain steps around it, to get out again.
+        plain = [row.size == 1 and row.end_s == row.time_s for row in rows]
+        self._may_dare = [
+            self._is_hard and (style == "keys" or all(plain[max(at - 2, 0) : at + 3]))
+            for at in range(len(rows))
+        ]
         notes = sum(counts) + sum(row.size for row in rows if not row.settled)
         self._spread = min(max(int(MAX_LANE_IMBALANCE * notes / QUADRANTS), 3), 9)
         self._path = Path(0.0, LIMBS[style].start, 0, _levelled(counts), None)
@@ -80,52 +89,56 @@ class Search:
         is_fast = at > 0 and time_s - self._times_s[at - 1] < FAST_S
         busy, held, jack_rows = self._look_back(at)
         shapes = _shape_costs(motion, TASTES[self._tier].repeat_cost)
-        style, is_hard, spread = self._style, self._is_hard, self._spread
+        style, may_dare, spread = self._style, self._may_dare[at], self._spread
 
-        options = []
+        options, stumbles = [], []
         for path in beam:
             cost, stance, history, counts, _ = path
-            blocked, holding_hand = 0, 0
+            blocked = holding_hand = 0
             for shift in busy:
                 blocked |= history >> shift & 15
             for shift in held:
                 holding_hand |= hands_of(history >> shift & 15)
             if recent := history & jack_rows:
-                most = LIMITS[self._tier].max_jack_notes
-                for lane, bits in enumerate(_IN_LANE):
-                    if (recent & bits).bit_count() >= most:
-                        blocked |= 1 << lane
+                blocked |= _worn_out(recent, LIMITS[self._tier].max_jack_notes)
             if settled:
                 options.append(self._settled_option(path, settled, blocked, is_fast))
                 continue
             shape, balance = shapes[history & 15], _balance_costs(counts, spread)
-            for lanes, after, price in priced_moves(style, is_hard, stance, size, is_fast):
+            for lanes, after, price in priced_moves(style, may_dare, stance, size, is_fast):
                 if not lanes & blocked:
                     total = cost + price + shape[lanes] + balance[lanes] + leaning[lanes]
                     if lanes & holding_hand:
                         total += _HOLDING_HAND
                     options.append((total, lanes, after, path))
-        if not options:
-            options = [(path.cost + _UNPLAYABLE, 0, path.stance, path) for path in beam]
+            stumbles.append((path, blocked))
+        options = options or [self._stumble(*stumble) for stumble in stumbles]
         options.sort(key=itemgetter(0))
-        return [
-            Path(
-                total,
-                after,
-                (path.history << 4 | lanes) & _HISTORY,
-                path.counts if settled else _counted(path.counts, lanes),
-                (lanes, path.trail),
-            )
-            for total, lanes, after, path in options[:width]
-        ]
 
-    def _settled_option(
-        self, path: Path, settled: int, blocked: int, is_fast: bool
-    ) -> tuple[float, int, Stance, Path]:
+        # Of the paths that leave the player in one stance, only the best goes on.
+        best: dict[Stance, Path] = {}
+        for total, lanes, after, (_, _, history, counts, trail) in options:
+            if after not in best:
+                counts = counts if settled else _counted(counts, lanes)
+                history = (history << 4 | lanes) & _HISTORY
+                best[after] = Path(total, after, history, counts, (lanes, trail))
+                if len(best) == width:
+                    break
+        return list(best.values())
+
+    def _stumble(self, path: Path, blocked: int) -> Option:
+        """With no good move left: one note on any free lane, or none."""
+        start = LIMBS[self._style].start
+        for lanes, after, _ in priced_moves(self._style, False, start, 1, False):
+            if not lanes & blocked:
+                return path.cost + _BREACH, lanes, after, path
+        return path.cost + 2 * _BREACH, 0, path.stance, path
+
+    def _settled_option(self, path: Path, settled: int, blocked: int, is_fast: bool) -> Option:
         """An author's row is played whatever it costs, and the cost judges the way to it."""
         size = min(len(LANES[settled]), 2)
-        cost = path.cost + _UNBALANCED * bool(settled & blocked)
-        for stance, surcharge in ((path.stance, 0.0), (LIMBS[self._style].start, _UNBALANCED)):
+        cost = path.cost + _BREACH * bool(settled & blocked)
+        for stance, surcharge in ((path.stance, 0.0), (LIMBS[self._style].start, _BREACH)):
             for lanes, after, price in priced_moves(
                 self._style, self._is_hard, stance, size, is_fast
             ):
@@ -156,6 +169,17 @@ class Search:
         return busy, held, (1 << 4 * within) - 1 if within >= limits.max_jack_notes else 0
 
 
+def _worn_out(recent: int, most: int) -> int:
+    """The lanes that have `most` notes in this history."""
+    if recent.bit_count() < most:
+        return 0
+    lanes = 0
+    for lane, bits in enumerate(_IN_LANE):
+        if (recent & bits).bit_count() >= most:
+            lanes |= 1 << lane
+    return lanes
+
+
 @cache
 def _shape_costs(motion: int | None, repeat_cost: float) -> list[list[float]]:
     """The cost of going from one row's lanes to another's while the melody moves so."""
@@ -174,10 +198,10 @@ def _shape_costs(motion: int | None, repeat_cost: float) -> list[list[float]]:
 @lru_cache(maxsize=1 << 14)
 def _balance_costs(counts: Counts, spread: int) -> list[float]:
     mean = sum(counts) / QUADRANTS
-    return per_row([_IMBALANCE * (n - mean) + _UNBALANCED * (n >= spread) for n in counts])
+    return _per_row([_IMBALANCE * (n - mean) + _UNBALANCED * (n >= spread) for n in counts])
 
 
-def per_row(costs: Sequence[float]) -> list[float]:
+def _per_row(costs: Sequence[float]) -> list[float]:
     """From a cost for each lane, the cost of every set of lanes."""
     sums = [0.0]
     for cost in costs:

@@ -61,19 +61,19 @@ def redone(
     slots = _rows(sheet, chart, part, [*before, *after], from_s, neighbours, settings)
     sounds = sheet.analysis.sounds_at(sheet.slots.time_s[slots])
     accents = find_accents(sheet, slots, sounds, chart.tier, settings, (from_s, until_s))
-    pattern = Pattern(sheet, slots, sounds, accents, settings.seed, chart.tier)
-    leanings = pattern.leanings(
+    pulls = [
         (timing.seconds(window.start_beat), timing.seconds(window.end_beat), window.quadrant)
         for window in chart.x2
         if window.quadrant is not None
-    )
+    ]
+    pattern = Pattern(sheet, slots, sounds, accents, settings.seed, chart.tier, pulls)
 
     before, after = before[-_CONTEXT_ROWS:], after[:_CONTEXT_ROWS]
     counts = tuple(sum(tone.quadrant == lane for tone in kept) for lane in range(QUADRANTS))
     search = Search([*before, *pattern.rows, *after], chart.tier, settings.style, counts)
     search.extend([_NO_LEANING] * len(before), 1)
-    done = pattern.play(search, leanings, _BEAM_WIDTH, keep_back=2)
-    search.extend(leanings[done:].tolist() + [_NO_LEANING] * len(after), _SEAM_BEAM_WIDTH)
+    done = pattern.play(search, _BEAM_WIDTH, keep_back=2)
+    search.extend(pattern.leanings[done:].tolist() + [_NO_LEANING] * len(after), _SEAM_BEAM_WIDTH)
     tones = pattern.tones(search.lanes[len(before) : len(before) + len(slots)])
     at = next((at for at, tone in enumerate(kept) if tone.beat >= part.end_beat), len(kept))
     return replace(chart, tones=(*kept[:at], *tones, *kept[at:]))
@@ -119,8 +119,9 @@ def _rows(
     chosen = np.zeros(len(slots.tick), bool)
     spacing = Spacing(tier, (row.time_s for row in kept))
     take_best(sheet, scores, free & easier, chosen, spacing, np.inf, np.inf)
-    heard = sheet.presence() >= 1 / max(settings.density_of(tier), 1)
-    take_best(sheet, scores, free & heard & suits(sheet, tier), chosen, spacing, target, target + 4)
+    take_best(
+        sheet, scores, free & suits(sheet, tier, settings), chosen, spacing, target, target + 4
+    )
     break_rests(sheet, scores, free, chosen, spacing)
     return np.flatnonzero(chosen)
 

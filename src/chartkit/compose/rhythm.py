@@ -12,12 +12,20 @@ from chartkit.compose.scores import PHRASE_BARS, Sheet
 from chartkit.compose.settings import Settings
 from chartkit.compose.spacing import Spacing
 from chartkit.compose.taste import TASTES
-from chartkit.difficulty import LOUD_DB, MAX_LOUD_REST_S, MAX_STEP_RATIO, TIERS, Tier
+from chartkit.difficulty import (
+    LOUD_DB,
+    MAX_LOUD_REST_S,
+    MAX_STEP_RATIO,
+    MAX_STEP_ROWS_PER_S,
+    TIERS,
+    Tier,
+)
 from chartkit.errors import ChartkitError
 
-_KEENNESS = 1.25  # people chart more rows than the likelihoods on the grid add up to
+_KEENNESS = 1.2  # people chart more rows than the likelihoods on the grid add up to
 _MIN_STEP = 1.15  # the least ratio of rows between a difficulty and the one below
 _MAX_STEP = 0.9 * MAX_STEP_RATIO
+_SMALL_STEP_PER_S = 0.7 * MAX_STEP_ROWS_PER_S
 _MAX_REST_S = 0.4 * MAX_LOUD_REST_S
 
 
@@ -26,32 +34,33 @@ def choose_rows(sheet: Sheet, settings: Settings) -> dict[Tier, Ints]:
     slots = sheet.slots
     if slots.is_open.sum() < len(TIERS):
         raise ChartkitError("too few places on the grid have any sound to chart")
-    presence = sheet.presence()
-    heard = presence >= 1 / max(1, *map(settings.density_of, TIERS))
-    targets = _targets(sheet, heard, settings)
+    heard = sheet.presence >= 1
+    playing_s = float(np.minimum(np.diff(slots.time_s[heard]), _MAX_REST_S).sum())
+    targets = _targets(sheet, heard, playing_s, settings)
     chosen = np.zeros(len(slots.tick), bool)
     rows: dict[Tier, Ints] = {}
     for tier, target, ceiling in zip(TIERS, targets, [*targets[1:], math.inf], strict=True):
         below = int(chosen.sum())
-        most = min(ceiling / _MIN_STEP**0.5, below * _MAX_STEP if below else math.inf)
+        most = min(ceiling / _MIN_STEP**0.5, _most_above(below, playing_s) if below else math.inf)
         spacing = Spacing(tier, slots.time_s[chosen].tolist())
         scores = sheet.scores(tier, settings.seed)
-        usual = heard & suits(sheet, tier)
+        usual = suits(sheet, tier, settings)
         take_best(sheet, scores, usual, chosen, spacing, min(target, most), most)
         if not below:
             break_rests(sheet, scores, slots.is_open, chosen, spacing)
         least = below + max(below // 20, 1)
         if chosen.sum() < least:  # the song has too few plain onsets to tell the two apart
             spacing.relax()
-            take_best(sheet, presence, slots.is_open, chosen, spacing, least, least)
+            take_best(sheet, sheet.presence, slots.is_open, chosen, spacing, least, least)
         rows[tier] = np.flatnonzero(chosen)
     return rows
 
 
-def suits(sheet: Sheet, tier: Tier) -> Flags:
-    """The slots on divisions that are slow enough for the tier."""
-    slow: Flags = sheet.slots.step_s >= TASTES[tier].finest_step_s
-    return slow | (sheet.slots.depth == 0)
+def suits(sheet: Sheet, tier: Tier, settings: Settings) -> Flags:
+    """The slots with a sound, on divisions slow enough for the tier. A denser chart is less strict."""
+    leeway = max(settings.density_of(tier), 1)
+    slow: Flags = sheet.slots.step_s * leeway >= TASTES[tier].finest_step_s
+    return (slow | (sheet.slots.depth == 0)) & (sheet.presence * leeway**2 >= 1)
 
 
 def take_best(
@@ -90,15 +99,13 @@ def take_best(
     chosen[taken] = True
 
 
-def _targets(sheet: Sheet, heard: Flags, settings: Settings) -> list[float]:
+def _targets(sheet: Sheet, heard: Flags, playing_s: float, settings: Settings) -> list[float]:
     """How many rows each difficulty should have: rising in even steps, whatever was asked."""
-    times_s = sheet.slots.time_s[heard]
-    playing_s = float(np.minimum(np.diff(times_s), _MAX_REST_S).sum())
     least, most = np.array([(t.least_rows_per_s, t.most_rows_per_s) for t in TASTES.values()]).T
     expected = _KEENNESS * sheet.likelihood[:, heard].sum(axis=1)
     usual = np.clip(expected, least * playing_s, most * playing_s).tolist()
     # A sparse song has no expert's worth of onsets. The lower tiers give way less than the top.
-    supply = max(len(times_s), len(TIERS))
+    supply = max(int(heard.sum()), len(TIERS))
     squeeze = min(supply / max(usual[-1], 1), 1)
     factors = [settings.density_of(tier) for tier in TIERS]
     targets = [
@@ -109,15 +116,23 @@ def _targets(sheet: Sheet, heard: Flags, settings: Settings) -> list[float]:
     moved = max(range(len(TIERS)), key=lambda at: abs(math.log(factors[at])))
     for at in range(moved + 1, len(TIERS)):
         targets[at] = min(
-            max(targets[at], targets[at - 1] * _MIN_STEP), targets[at - 1] * _MAX_STEP
+            max(targets[at], targets[at - 1] * _MIN_STEP), _most_above(targets[at - 1], playing_s)
         )
     for at in range(moved - 1, -1, -1):
-        targets[at] = max(targets[at], targets[at + 1] / _MAX_STEP)
-    room = float(supply)
+        above = targets[at + 1]
+        targets[at] = max(
+            targets[at], min(above / _MAX_STEP, above - _SMALL_STEP_PER_S * playing_s)
+        )
+    room = max(float(suits(sheet, TIERS[-1], settings).sum()), supply)
     for at in reversed(range(len(TIERS))):
         targets[at] = max(min(targets[at], room), at + 1)
         room = min(targets[at] / _MIN_STEP, targets[at] - 1)
     return targets
+
+
+def _most_above(rows: float, playing_s: float) -> float:
+    """The most rows that the next difficulty may have, and be no jump."""
+    return max(rows * _MAX_STEP, rows + _SMALL_STEP_PER_S * playing_s)
 
 
 def break_rests(

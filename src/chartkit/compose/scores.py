@@ -1,6 +1,7 @@
 """How much each slot asks for a row, at each difficulty."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from chartkit.difficulty import TIERS, Tier
 
 PHRASE_BARS = 4
 _ATTACK_POWER = 0.25
-_ENERGY_POWER = 1.4
 _NEIGHBOUR_WEIGHT = 0.15
+_CONTRAST = 0.4
 _SEED_SPREAD = 0.12
 
 
-class Sheet(NamedTuple):
+@dataclass(frozen=True)
+class Sheet:
     """What all difficulties are composed on. Arrays have an entry for each slot."""
 
     analysis: Analysis
@@ -47,9 +49,9 @@ class Sheet(NamedTuple):
 
     def pooled(self, values: Doubles, among: Ints | slice = slice(None)) -> Doubles:
         """Each value as the mean of its unit. `among` says which slots the values are for."""
-        unit = self.unit[among]
-        return np.bincount(unit, values)[unit] / np.bincount(unit)[unit]
+        return _group_means(self.unit[among], values)
 
+    @cached_property
     def presence(self) -> Doubles:
         """How plainly a sound starts on each slot: from 1 up, it may carry a row."""
         busiest = self.likelihood[-2:].max(axis=0)
@@ -63,12 +65,13 @@ class Sheet(NamedTuple):
         # The neighbouring tiers are second opinions.
         weights = _NEIGHBOUR_WEIGHT ** abs(np.arange(len(TIERS)) - TIERS.index(tier))
         own = (weights @ self.likelihood + 0.01) * (self.attack + 0.02) ** _ATTACK_POWER
+        # What every bar has, such as a hi-hat, says less than what this bar has of its own.
+        own *= (own / _group_means(slots.place, own)) ** _CONTRAST
         # A bar like no other is a fill or a break, and is charted more to the sound than to habit.
         is_lone = (np.bincount(self.kin)[self.kin] == 1)[slots.bar]
-        weight = np.bincount(slots.bar, own)[slots.bar]
-        usual = np.bincount(slots.bar, own * self.attack)[slots.bar] / weight
+        usual = _group_means(slots.bar, own * self.attack) / _group_means(slots.bar, own)
         own[is_lone] *= ((self.attack + 0.05) / (usual + 0.05))[is_lone] ** taste.fill_freedom
-        own *= energy[slots.bar] ** _ENERGY_POWER
+        own *= energy[slots.bar] ** taste.energy_power
         own *= taste.off_pulse**slots.depth
         score = self.pooled(own)
         luck = chance(seed, "rhythm", int(self.unit.max()) + 1)[self.unit]
@@ -79,3 +82,7 @@ class Sheet(NamedTuple):
                 taste.phrase_rest
             )
         return score
+
+
+def _group_means(group: Ints, values: Doubles) -> Doubles:
+    return np.bincount(group, values)[group] / np.bincount(group)[group]

@@ -67,7 +67,8 @@ def find_slots(analysis: Analysis) -> Slots:
     lines = np.array([round(float(line) * 16) * 3 for line in bars.lines])
     bar_ticks = np.diff(lines)
     metres = [timing.metre_at(line) for line in bars.lines[:-1]]
-    pulse = np.array([(12 if m.is_compound else 4) * TICKS // m.denominator for m in metres])
+    pulse_ticks = {metre[1:]: int(metre.pulse_beats * TICKS) for metre in timing.metres}
+    pulse = np.array([pulse_ticks[metre[1:]] for metre in metres])
     in_quarters = (pulse == TICKS) & (lines[:-1] % 12 == 0)
 
     beats = -(-bar_ticks // TICKS)
@@ -78,14 +79,7 @@ def find_slots(analysis: Analysis) -> Slots:
     late = late if is_swung else _LATE
     feel = _feels(analysis, lines[bar] + start, bar, late, is_swung) * in_quarters
 
-    depths = np.full((len(Feel), TICKS), -1)
-    for kind, table in _DEPTHS.items():
-        for tick, deep in table.items():
-            if kind == Feel.TRIPLET and late != _LATE and tick not in (0, _LATE):
-                continue  # a light swing has no triplets
-            depths[kind, late if (kind, tick) == (Feel.TRIPLET, _LATE) else tick] = deep
-    if is_swung and late == _LATE:
-        depths[Feel.TRIPLET, 16] = 2
+    depths = _depth_table(late, is_swung)
     beat, offset = np.nonzero(depths[feel[bar]] >= 0)
     inside = start[beat] + offset < bar_ticks[bar[beat]]
     beat, offset = beat[inside], offset[inside]
@@ -114,6 +108,15 @@ def level_db_at(analysis: Analysis, times_s: Doubles) -> Floats:
     frames = np.round(times_s * MEL_FPS).astype(np.int64)[:, None] + np.arange(3)
     levels_db: Floats = analysis.level_db.take(frames, mode="clip").max(axis=1)
     return levels_db
+
+
+def _depth_table(late: int, is_swung: bool) -> Ints:
+    """(feels, ticks of a beat): the depth of the slot there, or -1."""
+    tables = dict(_DEPTHS)
+    if is_swung:  # the middle triplet is rare in a shuffle, and a lighter swing has none
+        between = {16: 2, 8: 3, 24: 3, 40: 3} if late == _LATE else {15: 3, 42: 3}
+        tables[Feel.TRIPLET] = {0: 0, late: 1, **between}
+    return np.array([[tables[feel].get(tick, -1) for tick in range(TICKS)] for feel in Feel])
 
 
 def _seconds(analysis: Analysis, ticks: Ints) -> Doubles:

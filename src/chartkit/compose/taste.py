@@ -15,6 +15,7 @@ class Taste(NamedTuple):
     finest_step_s: float  # the shortest division of the pulse that may carry a row
     min_gap_s: float  # between rows
     max_run_rows: int
+    energy_power: float  # how keenly a bar's density follows the energy of its onsets
     off_pulse: float  # a slot's score is scaled by this for each division below the pulse
     phrase_rest: float  # and by this in a phrase's last half bar, and again in its last quarter
     fill_freedom: float  # how much more the attacks count in a bar that is like no other
@@ -30,11 +31,12 @@ class Taste(NamedTuple):
 _TABLE: dict[str, tuple[Any, ...]] = {
     #                   beginner  easy    medium  hard    expert
     "least_rows_per_s": (1.05,    1.9,    2.85,   4.0,    5.6),
-    "most_rows_per_s":  (1.3,     2.25,   3.3,    4.75,   8.0),
+    "most_rows_per_s":  (1.3,     2.25,   3.3,    4.6,    8.0),
     "finest_step_s":    (0.17,    0.11,   0.085,  0.07,   0.055),
     "min_gap_s":        (0.3,     0.16,   0.095,  0.07,   0.055),
     "max_run_rows":     (4,       5,      5,      17,     129),
-    "off_pulse":        (0.8,     0.9,    1.0,    1.0,    1.0),
+    "energy_power":     (0.6,     0.6,    1.2,    1.2,    1.6),
+    "off_pulse":        (0.7,     0.6,    1.0,    1.0,    1.0),
     "phrase_rest":      (0.4,     0.5,    1.0,    1.0,    1.0),
     "fill_freedom":     (1.5,     0.4,    0.0,    0.0,    0.0),
     "repeat_gap_s":     (0.34,    0.26,   0.19,   0.16,   0.13),
