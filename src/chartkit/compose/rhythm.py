@@ -57,7 +57,7 @@ def choose_rows(sheet: Sheet, settings: Settings) -> dict[Tier, Ints]:
 
 
 def suits(sheet: Sheet, tier: Tier, settings: Settings) -> Flags:
-    """The slots with a sound, on divisions slow enough for the tier. A denser chart is less strict."""
+    """The slots with a sound, on divisions slow enough for the tier and its density."""
     leeway = max(settings.density_of(tier), 1)
     slow: Flags = sheet.slots.step_s * leeway >= TASTES[tier].finest_step_s
     return (slow | (sheet.slots.depth == 0)) & (sheet.presence * leeway**2 >= 1)

@@ -17,7 +17,6 @@ from chartkit.difficulty import TIERS, Tier
 PHRASE_BARS = 4
 _ATTACK_POWER = 0.25
 _NEIGHBOUR_WEIGHT = 0.15
-_CONTRAST = 0.4
 _SEED_SPREAD = 0.12
 
 
@@ -66,13 +65,14 @@ class Sheet:
         weights = _NEIGHBOUR_WEIGHT ** abs(np.arange(len(TIERS)) - TIERS.index(tier))
         own = (weights @ self.likelihood + 0.01) * (self.attack + 0.02) ** _ATTACK_POWER
         # What every bar has, such as a hi-hat, says less than what this bar has of its own.
-        own *= (own / _group_means(slots.place, own)) ** _CONTRAST
+        own *= (own / _group_means(slots.place, own)) ** taste.contrast
         # A bar like no other is a fill or a break, and is charted more to the sound than to habit.
         is_lone = (np.bincount(self.kin)[self.kin] == 1)[slots.bar]
         usual = _group_means(slots.bar, own * self.attack) / _group_means(slots.bar, own)
         own[is_lone] *= ((self.attack + 0.05) / (usual + 0.05))[is_lone] ** taste.fill_freedom
         own *= energy[slots.bar] ** taste.energy_power
         own *= taste.off_pulse**slots.depth
+        own[slots.place == 0] *= taste.downbeat
         score = self.pooled(own)
         luck = chance(seed, "rhythm", int(self.unit.max()) + 1)[self.unit]
         score *= 1 + spread * (luck - 0.5)

@@ -16,7 +16,9 @@ class Taste(NamedTuple):
     min_gap_s: float  # between rows
     max_run_rows: int
     energy_power: float  # how keenly a bar's density follows the energy of its onsets
+    contrast: float  # how much more a slot counts for standing out from that place in other bars
     off_pulse: float  # a slot's score is scaled by this for each division below the pulse
+    downbeat: float  # by this on a bar line
     phrase_rest: float  # and by this in a phrase's last half bar, and again in its last quarter
     fill_freedom: float  # how much more the attacks count in a bar that is like no other
     repeat_gap_s: float  # the fastest that two rows in turn may use one lane
@@ -32,11 +34,13 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     #                   beginner  easy    medium  hard    expert
     "least_rows_per_s": (1.05,    1.9,    2.85,   4.0,    5.6),
     "most_rows_per_s":  (1.3,     2.25,   3.3,    4.6,    8.0),
-    "finest_step_s":    (0.17,    0.11,   0.085,  0.07,   0.055),
+    "finest_step_s":    (0.22,    0.11,   0.085,  0.07,   0.055),
     "min_gap_s":        (0.3,     0.16,   0.095,  0.07,   0.055),
     "max_run_rows":     (4,       5,      5,      17,     129),
     "energy_power":     (0.6,     0.6,    1.2,    1.2,    1.6),
+    "contrast":         (0.0,     0.3,    0.4,    0.4,    0.4),
     "off_pulse":        (0.7,     0.6,    1.0,    1.0,    1.0),
+    "downbeat":         (1.3,     1.1,    1.0,    1.0,    1.0),
     "phrase_rest":      (0.4,     0.5,    1.0,    1.0,    1.0),
     "fill_freedom":     (1.5,     0.4,    0.0,    0.0,    0.0),
     "repeat_gap_s":     (0.34,    0.26,   0.19,   0.16,   0.13),

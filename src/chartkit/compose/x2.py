@@ -14,7 +14,7 @@ from chartkit.chart import QUADRANTS, X2Window
 from chartkit.compose.moves import LANES
 from chartkit.difficulty import MAX_X2_SHARE
 
-_LEAST_SHARE, _AIMED_SHARE, _MOST_SHARE = 1 / 6, 0.19, 0.245
+_LEAST_SHARE, _AIMED_SHARE, _MOST_SHARE = 1 / 6, 0.19, 0.25
 _PHRASE_S = 7.5
 _CROWDING = 0.06  # what a phrase loses, in intensity, for a window next to it
 
@@ -30,7 +30,7 @@ class Phrase(NamedTuple):
 def high_points(analysis: Analysis, easiest_s: Doubles) -> list[Phrase]:
     """`easiest_s` are the rows that every difficulty has: each window must hold some."""
     played_s = float(easiest_s[-1] - easiest_s[0])
-    song_s = min(analysis.duration_s, 1.15 * played_s)
+    song_s = min(analysis.duration_s, 1.15 * played_s)  # less any long silence at its ends
     bar_s = max(float(np.median(np.diff(analysis.bars.lines_s))), 0.01)
     bars = 2 ** max(round(np.log2(_PHRASE_S / bar_s)), 0)
     best: list[Phrase] = []
@@ -92,7 +92,7 @@ def _strongest(phrases: list[Phrase], easiest_s: Doubles, song_s: float) -> list
         if worth[at] < lowest and covered_s >= _LEAST_SHARE * song_s:
             break
         worth[at] = -np.inf
-        if covered_s + ends_s[at] - starts_s[at] <= _MOST_SHARE * song_s:
+        if covered_s + ends_s[at] - starts_s[at] <= _MOST_SHARE * (easiest_s[-1] - easiest_s[0]):
             chosen.append(phrases[at])
             covered_s += ends_s[at] - starts_s[at]
             worth[max(at - 1, 0) : at + 2] -= _CROWDING
