@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from .band import band_score, bare_score
+from .dry import dry_clip
 from .fluid import SOUNDFONTS, Synth
 from .grooves import groove_score
 from .master import mastered
@@ -35,8 +36,7 @@ def _synth(soundfont: str) -> Synth:
 
 def render_clip(folder: Path, seed: int, number: int) -> None:
     name = f"rendered-{seed}-{number:04}"
-    truth_path = folder / f"{name}.truth.json"
-    if truth_path.exists():
+    if (folder / f"{name}.truth.json").exists():
         return
     rng = Random(name)
     while (score := SOURCES[ROTATION[number % len(ROTATION)]](rng)) is None:
@@ -50,32 +50,41 @@ def render_clip(folder: Path, seed: int, number: int) -> None:
         inside = times_s[(times_s >= played.start_s) & (times_s < played.end_s)]
         return (inside - played.start_s).round(4).tolist()
 
-    soundfile.write(folder / f"{name}.flac", samples, RATE, "PCM_16", compression_level=0)
     truth = {
-        "id": name,
-        "kind": "rendered",
         "source": score.source,
-        "duration": round(len(samples) / RATE, 4),
         "bpm": played.bpm,
         "beats": in_clip(played.beats_s),
         "bars": in_clip(played.bars_s),
         "metre": score.metre,
         "key": played.key,
-        "charts": [],
     }
-    truth_path.write_text(json.dumps(truth), encoding="utf-8")
+    _write(folder, name, samples, truth)
+
+
+def render_dry_clip(folder: Path, seed: int, number: int) -> None:
+    _write(
+        folder, f"dry-{seed}-{number:04}", *dry_clip(np.random.default_rng([seed, number]), RATE)
+    )
+
+
+def _write(folder: Path, name: str, samples: np.ndarray, truth: dict) -> None:
+    soundfile.write(folder / f"{name}.flac", samples, RATE, "PCM_16", compression_level=0)
+    truth |= {"id": name, "kind": "rendered", "duration": len(samples) / RATE, "charts": []}
+    (folder / f"{name}.truth.json").write_text(json.dumps(truth), encoding="utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.render", description=__doc__)
     parser.add_argument("folder", type=Path, help="clips that are already there are kept")
     parser.add_argument("--clips", type=int, default=900)
+    parser.add_argument("--dry-clips", type=int, default=400, help="made with no soundfont")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(args.jobs) as pool:
         list(pool.map(partial(render_clip, args.folder, args.seed), range(args.clips)))
+        list(pool.map(partial(render_dry_clip, args.folder, args.seed), range(args.dry_clips)))
 
 
 if __name__ == "__main__":

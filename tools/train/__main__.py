@@ -25,12 +25,12 @@ from tools.train.model import EVENTS, Network, export_onnx
 from tools.train.muon import Muon
 
 BATCH = 8
-RENDERED_SHARE = 0.4
+RENDERED_SHARE = 0.44
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.6
-REPORTS = 18
+REPORTS = 15
 LOSS_WEIGHTS = {"beat": 1.0, "bar": 2.0, "notes": 0.6, "phases": 0.15, "tempo": 0.04}
 
 
@@ -88,7 +88,7 @@ def optimisers_of(network: Network) -> list[torch.optim.Optimizer]:
 @click.option("--out", type=Path, default=MODEL, help="The ONNX file; by default the shipped one.")
 @click.option("--cache", type=Path, default="build/spectra", help="Where spectra are kept.")
 @click.option("--snapshots", type=Path, default="build/snapshots", help="For models on the way.")
-@click.option("--steps", default=18_000)
+@click.option("--steps", default=15_000)
 @click.option("--hold-out-until", default=0.67, help="The share of steps without held-out songs.")
 @click.option("--seed", default=0)
 @click.option("--threads", default=1)
