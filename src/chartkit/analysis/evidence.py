@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
 
 def evidence_of(spectra: Spectra, likelihoods: Likelihoods) -> Evidence:
     sounding = spectra.level_db > SOUND_DB
-    beat = likelihoods.beat * (moving_mean(sounding.astype(np.float32), 7) > 0.01)
+    beat = likelihoods.beat * (moving_mean(sounding.astype(np.float32), 5) > 0.01)
     log_odds = np.log((beat + FLOOR) / (moving_mean(beat, 2 * MEL_FPS) + FLOOR))
     start, end = np.argmax(sounding), len(sounding) - np.argmax(sounding[::-1])
     return Evidence(
