@@ -13,6 +13,7 @@ from chartkit.analysis.attacks import Doubles, attack_at, moving_mean
 from chartkit.analysis.evidence import Evidence
 from chartkit.analysis.follow import Followed
 from chartkit.analysis.steady import Steady
+from chartkit.analysis.switching import best_path
 
 BIN_S = 0.5
 SWITCH_COST = 14.0
@@ -62,20 +63,8 @@ def contest(
     gains[-1] -= (LIVE_FOLLOW_COST_PER_S if live else FOLLOW_COST_PER_S) * BIN_S
 
     spans, start_s = [], 0.0
-    for reading, taken in groupby(_best_path(gains)):
+    for reading, taken in groupby(best_path(gains, np.full(bins, SWITCH_COST))):
         end_s = start_s + len(list(taken)) * BIN_S
         spans.append(Span([*grids, None][reading], start_s, end_s))
         start_s = end_s
     return spans
-
-
-def _best_path(gains: Doubles) -> list[int]:
-    totals = np.zeros((gains.shape[1] + 1, len(gains)))
-    totals[0, 1:] = -1.0  # a tie goes to the whole song's grid
-    for at, gain in enumerate(gains.T):
-        totals[at + 1] = np.maximum(totals[at], totals[at].max() - SWITCH_COST) + gain
-    path = [int(totals[-1].argmax())]
-    for before in totals[-2:0:-1]:
-        stays = before[path[-1]] >= before.max() - SWITCH_COST
-        path.append(path[-1] if stays else int(before.argmax()))
-    return path[::-1]

@@ -47,7 +47,7 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     times_s, weights = (values[heard[0] : heard[-1] + 1] for values in (times_s, weights))
     weights = weights / np.median(weights[heard - heard[0]])
     jitter_s = min(max(_jitter_s(times_s, weights), MIN_JITTER_S), MAX_JITTER_S)
-    times_s, weights = without_slips(times_s, weights)
+    times_s, weights = without_slips(times_s, weights, evidence)
 
     # A beat that agrees with its neighbours on neither side is a stray hit.
     bends_s = np.pad(abs(np.diff(times_s, 2)), 2, constant_values=np.inf)

@@ -15,7 +15,7 @@ TICK_POWER = 0.2
 
 TRACK_RANGE = 1.75  # under 2, so that a half-time passage stays at the song's rate
 CHANGE_COST = 40.0  # for each unit of log tempo
-JUMP_COST = 9.0
+JUMP_COST = 14.0
 STRAY_COST = 0.6  # for each beat, for each unit of log tempo away from the song's
 
 

@@ -6,40 +6,50 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.attacks import Doubles, moving_mean
+from chartkit.analysis.evidence import Evidence
+from chartkit.analysis.switching import best_path
 
-SPAN_BEATS = 8  # a slip takes at most this long, with as long at one tempo on either side
+SPAN_BEATS = 6  # a slip takes at most this long, with as long at one tempo on either side
 SAME_TEMPO = 0.04
 HALF_BEAT_TOLERANCE = 0.13
-EXACT_TOLERANCE = 0.035
-REAL_SHARE = 0.25  # a song that stays so long on each side has really dropped half a beat
+# A song has really dropped half a beat if this many beats say so, or this share of a short one.
+REAL_BEATS = 70
+REAL_SHARE = 0.25
+STUMBLE = 0.04
+STUMBLE_COST = 8.0  # in beats, too
 
 
 class Slip(NamedTuple):
     last_before: int
     first_after: int
     extra_beats: float  # a half, or minus a half
-    miss_beats: float  # how far from exactly that
 
 
-def without_slips(times_s: Doubles, weights: Doubles) -> tuple[Doubles, Doubles]:
-    """The beats and their weights, with passages on the off-beat put back on the song's side."""
-    slips = _slips(times_s)
-    if len(slips) % 2:
-        # Slips that pair up are detours. One that does not may be an edit, which is seldom exact.
-        odd = max(slips[::2], key=lambda slip: slip.miss_beats)
-        in_mid_song = REAL_SHARE < odd.last_before / len(times_s) < 1 - REAL_SHARE
-        if in_mid_song or odd.miss_beats > EXACT_TOLERANCE:
-            slips.remove(odd)
-    if not slips:
+def without_slips(
+    times_s: Doubles, weights: Doubles, evidence: Evidence
+) -> tuple[Doubles, Doubles]:
+    """The beats and their weights, with passages on the off-beat put back on the song's side.
+
+    Every slip is first undone. Then the beat or the off-beat of that smooth track is chosen.
+    """
+    if not (slips := _slips(times_s)):
         return times_s, weights
     counts, settled = np.arange(len(times_s), dtype=np.float64), np.ones(len(times_s), bool)
-    for last_before, first_after, extra_beats, _ in slips:
+    for last_before, first_after, extra_beats in slips:
         counts[first_after:] += extra_beats
         settled[last_before + 1 : first_after] = False
-    counts -= 0.5 * (weights @ (counts % 1 > 0) > weights.sum() / 2)
-    whole = np.arange(np.ceil(counts[0]), counts[-1] + 0.1)
-    return np.interp(whole, counts[settled], times_s[settled]), np.interp(whole, counts, weights)
+    whole = np.arange(counts[-1])
+    sides_s = np.interp(np.stack([whole, whole + 0.5]), counts[settled], times_s[settled])
+
+    # Where the tempo stumbles anyway, the track may have changed sides unnoticed.
+    periods_s = np.gradient(sides_s[0])
+    stumbles = abs(periods_s / moving_mean(periods_s, SPAN_BEATS) - 1) > STUMBLE
+    costs = np.where(stumbles, STUMBLE_COST, min(REAL_SHARE * len(whole), REAL_BEATS))
+    leads = np.clip((evidence.odds_at(sides_s[1]) - evidence.odds_at(sides_s[0])) / 2, -1, 1)
+    chosen = whole + np.array(best_path(np.stack([0 * leads, leads]), costs)) / 2
+    chosen = chosen[chosen <= counts[-1]]
+    return np.interp(chosen, counts[settled], times_s[settled]), np.interp(chosen, counts, weights)
 
 
 def _slips(times_s: Doubles) -> list[Slip]:
@@ -56,6 +66,5 @@ def _slips(times_s: Doubles) -> list[Slip]:
         starts = [at + SPAN_BEATS for at in group]
         if sign and len(starts) > 1 and (not slips or starts[0] >= slips[-1].first_after - 2):
             first_after = max(starts[0] + SPAN_BEATS, starts[-1] + 1)
-            miss = abs(abs(np.median(extra[np.subtract(starts, SPAN_BEATS)])) - 0.5)
-            slips.append(Slip(starts[-1], first_after, float(sign) / 2, float(miss)))
+            slips.append(Slip(starts[-1], first_after, float(sign) / 2))
     return slips
