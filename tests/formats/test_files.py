@@ -5,11 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from chartkit import exports, formats
 from chartkit.chart import AudioRef
 from chartkit.errors import ChartkitError
 from chartkit.formats.output import file_name
+from chartkit.formats.text import Text
 from tests.formats.samples import OSU, SAMPLES, SM, SSC, sample_file
 from tests.formats.songs import GAMES, VERSION_1, export, refusal, song, written, zipped
 
@@ -43,6 +46,18 @@ def test_a_few_letters_decide_the_encoding(tmp_path, encoding, title):
     for text in (SM, LONG_SM):
         path = written(tmp_path / "x.sm", text.replace("Tide", title), encoding)
         assert formats.read(path).chart_set.title == title
+
+
+def test_bytes_that_are_no_text_are_refused(tmp_path):
+    path = tmp_path / "x.sm"
+    path.write_bytes(SM.encode().replace(b"Tide", b"\x81 \xff"))
+    with pytest.raises(ChartkitError, match=r"x\.sm: is not text in a known encoding"):
+        formats.read(path)
+
+
+@given(st.text(st.characters(categories=["L", "N", "S"]), min_size=1))
+def test_utf_8_is_never_taken_for_another_encoding(title):
+    assert Text.decode(title.encode(), Path()).string == title
 
 
 @pytest.mark.parametrize(

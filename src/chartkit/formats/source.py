@@ -4,6 +4,7 @@ import os
 import stat
 import unicodedata
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -72,7 +73,8 @@ class Archive(Disk):
         for member in members:
             name = member.filename
             if not name.isascii() and not member.flag_bits & _UTF8_NAME:
-                name = Text.decode(name.encode("cp437", "replace")).string  # as the bytes were
+                with suppress(ChartkitError):  # a picture's odd name is no reason to refuse a song
+                    name = Text.decode(name.encode("cp437", "replace"), path).string
             parts = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
             if parts and len(parts) < 32 and ".." not in parts and ":" not in parts[0][:2]:
                 folder = path
@@ -131,7 +133,7 @@ class File:
     def text(self) -> Text:
         if max(self.data.count(b"\n"), self.data.count(b"\r")) > MAX_LINES:
             raise self.error(f"has over {MAX_LINES:,} lines")
-        return Text.decode(self.data)
+        return Text.decode(self.data, self.path)
 
     @cached_property
     def content(self) -> bytes:

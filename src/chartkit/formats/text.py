@@ -5,13 +5,12 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from pathlib import Path
+
+from chartkit.errors import ChartkitError
 
 # What editors and the games' own tools save. A wider choice only adds wrong guesses.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp949", "cp1252", "latin_1"]
-# A chart is nearly all digits, which would drown the few letters that tell encodings apart.
-_PLAIN_RUN = re.compile(
-    rb"(?<=[\x01-\x7f]{4})(?:[\x01-\x7f]{256}|[\x01-\x7f]{4})(?=[\x01-\x7f]{4})"
-)
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp949", "cp1252"]
 LINE_END = re.compile(r"\r\n?|\n")
 _NOT_IN_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]+")
 _BOM = "\ufeff"
@@ -25,14 +24,24 @@ class Text:
     has_bom: bool
 
     @classmethod
-    def decode(cls, data: bytes) -> "Text":
+    def decode(cls, data: bytes, path: Path) -> "Text":
         from charset_normalizer import from_bytes
 
-        # With no threshold, every encoding that fits is returned, however odd the title.
-        sample = _PLAIN_RUN.sub(b"", data)
-        fits = from_bytes(sample, threshold=inf, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-        match = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset)
-        return cls(data, data.decode(match.encoding).removeprefix(_BOM), match.encoding, match.bom)
+        # A chart's only words are at its top, and its English tags tell nothing of their language.
+        fits = from_bytes(
+            data,
+            cp_isolation=ENCODINGS,
+            steps=1,
+            chunk_size=1024,
+            threshold=inf,
+            language_threshold=inf,
+            preemptive_behaviour=False,
+        )
+        if not fits:
+            raise ChartkitError("is not text in a known encoding; save it as UTF-8", path)
+        # The library ranks by looks, but UTF-8 is never valid by chance, however odd the title.
+        match = min(fits, key=lambda fit: fit.encoding != "utf_8")
+        return cls(data, str(match), match.encoding, match.bom)
 
     def lines(self) -> list[str]:
         return split_lines(self.string)

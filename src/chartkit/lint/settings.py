@@ -128,7 +128,7 @@ def read_settings(path: Path) -> Settings | None:
     import tomllib
 
     try:
-        document: dict[str, Any] = tomllib.loads(Text.decode(data).string)
+        document: dict[str, Any] = tomllib.loads(Text.decode(data, path).string)
         tools = document.get("tool")
         table = tools.get("chartkit") if isinstance(tools, dict) else None
         if table is None and shared:
