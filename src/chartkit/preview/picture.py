@@ -16,7 +16,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 
-from chartkit.analysis.spectra import RATE_HZ
+from chartkit.analysis.spectra import (
+    FILTERBANKS,
+    MEL_BANDS,
+    MEL_FFT,
+    MEL_FPS,
+    RATE_HZ,
+    compute_spectra,
+)
 from chartkit.chart import QUADRANTS, Chart, ChartSet
 from chartkit.colour import tone_hue
 from chartkit.difficulty import PEAK_WINDOW_S
@@ -29,6 +36,7 @@ Samples = NDArray[np.float32]
 
 MAX_CHARTS = 40
 _DPI = 100
+_SPECTROGRAM_RANGE_DB = 55
 _INCHES_PER_S, _MIN_INCHES, _MAX_INCHES = 0.18, 16, 32
 _LEFT_INCHES, _RIGHT_INCHES, _TOP_INCHES, _BOTTOM_INCHES = 1.75, 0.3, 0.85, 0.45
 _PAPER, _PANEL, _INK, _MUTED, _GOLD = "#101218", "#191c26", "#e8eaf0", "#8b92a5", "#ffc94d"
@@ -204,29 +212,26 @@ def _draw_grid(axes: Axes, timing: TempoMap, part: Part, pixels: int, *, over: b
 
 
 def _draw_spectrogram(axes: Axes, samples: Samples, start_s: float, pixels: int) -> None:
-    import librosa  # slow to load, and a chart with no audio needs none of it
-
-    bands, size = 96, 1024
-    hop = max(len(samples) // (2 * pixels), 16)
-    power = librosa.feature.melspectrogram(
-        y=np.pad(samples, (0, max(size - len(samples), 0))),
-        sr=RATE_HZ,
-        n_fft=size,
-        hop_length=hop,
-        n_mels=bands,
-    )
-    centres_hz = librosa.mel_frequencies(bands + 2, fmax=RATE_HZ / 2)[1:-1]
-    tilted = power * centres_hz[:, None]  # 3 dB an octave, so that the bass does not outshine all
-    half_s = hop / RATE_HZ / 2
+    mel = compute_spectra(np.pad(samples, (0, max(MEL_FFT - len(samples), 0)))).mel
+    step = max(len(mel) // (2 * pixels), 1)
+    magnitudes = np.expm1(np.maximum.reduceat(mel, range(0, len(mel), step)))
+    with np.load(FILTERBANKS) as banks:
+        centres_hz = np.fft.rfftfreq(MEL_FFT, 1 / RATE_HZ) @ banks["mel"] / banks["mel"].sum(axis=0)
+    # Tilted by 3 dB an octave, so that the bass does not outshine all.
+    levels_db = 10 * np.log10(magnitudes**2 * centres_hz + 1e-12)
+    left_s = start_s - 0.5 / MEL_FPS
     axes.imshow(
-        librosa.power_to_db(tilted / max(tilted.max(), 1e-20), top_db=55),
+        levels_db.T,
         cmap="magma",
+        vmin=max(levels_db.max(), 0) - _SPECTROGRAM_RANGE_DB,
+        vmax=max(levels_db.max(), 0),
         origin="lower",
         aspect="auto",
-        extent=(start_s - half_s, start_s + (2 * power.shape[1] - 1) * half_s, 0, bands),
+        interpolation="hanning",
+        extent=(left_s, left_s + len(levels_db) * step / MEL_FPS, 0, MEL_BANDS),
     )
     ticks = {250: "250", 1000: "1k", 2000: "2k", 4000: "4k", 8000: "8k"}
-    axes.set_yticks(np.interp(list(ticks), centres_hz, np.arange(bands) + 0.5), ticks.values())
+    axes.set_yticks(np.interp(list(ticks), centres_hz, np.arange(MEL_BANDS) + 0.5), ticks.values())
 
 
 def _draw_waveform(axes: Axes, samples: Samples, start_s: float, pixels: int) -> None:
