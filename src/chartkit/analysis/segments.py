@@ -24,7 +24,7 @@ STRAY_SHARE = 0.045
 MAX_STRAY_BEATS = 20
 CLICK_PROOF_S = 90.0
 LOOSE_S = 0.035
-LOOSE_SHARE = 0.15
+LOOSE_SHARE = 0.13
 
 MIN_EXCURSION_S = 8.0
 MIN_OFF_GRID_ATTACK = 20.0  # about eight clear hits
@@ -50,24 +50,28 @@ def fitted_beats_s(evidence: Evidence, period_s: float) -> Doubles:
     beats_s = parts[0]
     for span, part in zip(spans[1:], parts[1:], strict=True):
         beats_s = _joined(beats_s, part, span.start_s, evidence)
-    return (
-        whole.covering_s(evidence.duration_s)
-        if _will_do(whole, beats_s, spans, evidence)
-        else beats_s
-    )
+    one = _one_grid(whole, beats_s, spans, evidence)
+    return one.covering_s(evidence.duration_s) if one else beats_s
 
 
-def _will_do(whole: Steady, beats_s: Doubles, spans: list[Span], evidence: Evidence) -> bool:
-    """Whether one grid serves as well as the map of several that `beats_s` is."""
-    misses_s = whole.misses_s(beats_s[evidence.odds_at(beats_s) > 0.5])
+def _one_grid(
+    whole: Steady, beats_s: Doubles, spans: list[Span], evidence: Evidence
+) -> Steady | None:
+    """A single grid that serves as well as `beats_s`, a map of several, if there is one."""
     if any(_has_other_tempo(span, whole) for span in spans):
-        return False
-    if (misses_s > IN_SYNC_S).sum() <= min(STRAY_SHARE * len(misses_s), MAX_STRAY_BEATS):
-        return True
+        return None
+    heard_s = beats_s[evidence.odds_at(beats_s) > 0.5]
+    strays = (whole.misses_s(heard_s) > IN_SYNC_S).sum()
+    if strays <= min(STRAY_SHARE * len(heard_s), MAX_STRAY_BEATS):
+        return whole
+    followed_s = sum(end_s - start_s for grid, start_s, end_s in spans if grid is None)
+    if evidence.duration_s < CLICK_PROOF_S or followed_s < evidence.duration_s / 2:
+        return None
     # Players who stay around one whole BPM for minutes were playing to a click.
-    on_a_click = round(60 / whole.period_s, 6).is_integer() and evidence.duration_s > CLICK_PROOF_S
-    all_live = all(span.grid is None for span in spans)
-    return on_a_click and all_live and bool(np.mean(misses_s > LOOSE_S) < LOOSE_SHARE)
+    period_s = 60 / round(60 / whole.period_s)
+    turn = np.angle(np.exp(2j * np.pi * heard_s / period_s).sum()) / (2 * np.pi)
+    click = Steady(period_s, float(turn * period_s))
+    return click if np.mean(click.misses_s(heard_s) > LOOSE_S) < LOOSE_SHARE else None
 
 
 def _has_other_tempo(span: Span, grid: Steady) -> bool:

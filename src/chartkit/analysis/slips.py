@@ -13,11 +13,11 @@ from chartkit.analysis.switching import best_path
 SPAN_BEATS = 6  # a slip takes at most this long, with as long at one tempo on either side
 SAME_TEMPO = 0.04
 HALF_BEAT_TOLERANCE = 0.13
-# A song has really dropped half a beat if this many beats say so, or this share of a short one.
-REAL_BEATS = 70
+# A song has really dropped half a beat if this long a stretch says so, or this share of a short one.
+REAL_S = 30.0
 REAL_SHARE = 0.25
 STUMBLE = 0.04
-STUMBLE_COST = 8.0  # in beats, too
+STUMBLE_S = 10.0  # the same, where the tempo stumbles
 
 
 class Slip(NamedTuple):
@@ -45,7 +45,8 @@ def without_slips(
     # Where the tempo stumbles anyway, the track may have changed sides unnoticed.
     periods_s = np.gradient(sides_s[0])
     stumbles = abs(periods_s / moving_mean(periods_s, SPAN_BEATS) - 1) > STUMBLE
-    costs = np.where(stumbles, STUMBLE_COST, min(REAL_SHARE * len(whole), REAL_BEATS))
+    real_s = min(REAL_S, REAL_SHARE * (times_s[-1] - times_s[0]))
+    costs = np.where(stumbles, min(STUMBLE_S, real_s), real_s) / np.median(periods_s)
     leads = np.clip((evidence.odds_at(sides_s[1]) - evidence.odds_at(sides_s[0])) / 2, -1, 1)
     chosen = whole + np.array(best_path(np.stack([0 * leads, leads]), costs)) / 2
     chosen = chosen[chosen <= counts[-1]]
