@@ -12,7 +12,15 @@ from chartkit.formats.output import ExportOptions, Job, Output, file_name
 from chartkit.formats.package import put, require_free
 from chartkit.formats.sound import duration_s, with_audio
 
-__all__ = ["NAMES", "ExportOptions", "Exported", "export", "export_path", "is_packaged_audio"]
+__all__ = [
+    "NAMES",
+    "ExportOptions",
+    "Exported",
+    "export",
+    "export_path",
+    "is_in_pack",
+    "is_packaged_audio",
+]
 
 # The page needs the player, which lies above `formats`; so it joins the table here.
 _TARGETS = {name: f.target for name, f in FORMATS.items() if f.target} | {"html": "{name}.html"}
@@ -39,6 +47,11 @@ def export_path(
     is_stem = Path(name).name == name and name.isprintable() and name not in ("", "..")
     stem = name if is_stem and _shape(format) == "file" else file_name(name)
     return Path(folder, _TARGETS[format].format(name=stem, pack=file_name(options.pack)))
+
+
+def is_in_pack(format: str) -> bool:
+    """Whether the songs of a run share one folder, which the game takes as a whole."""
+    return _TARGETS[format].startswith("{pack}")
 
 
 def _shape(format: str) -> str:

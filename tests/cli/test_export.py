@@ -85,3 +85,12 @@ def test_an_unusable_input_exits_2(run, tmp_path):
         result = run(*arguments)
         assert result.exit_code == 2
         assert said in result.stderr
+
+
+def test_a_nested_library_becomes_one_pack(run, tmp_path):
+    for name in ("Old/A/a.sm", "Old/B/b.sm", "New/C/c.sm"):
+        written(tmp_path / "in" / name, SM)
+    assert run("in", "-f", "ssc", "-f", "engine", "-o", "out", "-j", "1").exit_code == 0
+    pack = tmp_path / "out" / "chartkit"
+    assert sorted(path.name for path in pack.iterdir()) == ["Pack.ini", "a", "b", "c"]
+    assert (tmp_path / "out" / "Old" / "A" / "a.engine.json").exists()

@@ -9,6 +9,7 @@ import click
 
 from chartkit import exports, formats
 from chartkit.cli.batching import Batch, batch_options
+from chartkit.cli.inputs import chart_inputs
 from chartkit.errors import naming, printable
 from chartkit.exports import Exported, ExportOptions
 
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
     from chartkit.batch.walk import Source
 
 _DEFAULTS = ExportOptions()
+
+
+class Job(NamedTuple):
+    path: Path
+    targets: "dict[str, Target]"  # by format
 
 
 class Result(NamedTuple):
@@ -57,13 +63,7 @@ def export_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command("export", short_help="Convert charts for an engine, a DAW or another game.")
-@click.argument(
-    "inputs",
-    nargs=-1,
-    required=True,
-    metavar="CHART|DIR...",
-    type=click.Path(readable=False, path_type=Path),
-)
+@chart_inputs
 @click.option(
     "--format",
     "-f",
@@ -96,15 +96,12 @@ def command(
     `--format chartkit` imports another game's chart. What a conversion cannot carry is reported.
     """
     from chartkit.batch.debris import sweeping
-    from chartkit.batch.targets import place_outputs
 
     sources = batch.find(inputs, formats.is_chart, "charts", group=formats.songs, skip=out)
-    targets = place_outputs(list(map(_out_of_mod, sources)), out, formats.song_name)
-    work = functools.partial(
-        _export, names=tuple(dict.fromkeys(names)), options=options, force=force
-    )
-    with sweeping(target.folder for target in targets):
-        for _, result in batch.run(work, targets, _describe):
+    jobs = _jobs(sources, names, out)
+    work = functools.partial(_export, options=options, force=force)
+    with sweeping(target.folder for job in jobs for target in job.targets.values()):
+        for _, result in batch.run(work, jobs, _describe):
             for message in result.kept:
                 click.echo(printable(message), err=True)
             for exported in result.written:
@@ -114,39 +111,52 @@ def command(
     batch.finish()
 
 
-def _out_of_mod(source: "Source") -> "Source":
-    """The folders inside a Friday Night Funkin' mod are not worth mirroring."""
+def _jobs(sources: "list[Source]", names: tuple[str, ...], out: Path | None) -> list[Job]:
+    from chartkit.batch.targets import place_outputs
+
+    placed = {
+        name: place_outputs([_branched(s, name) for s in sources], out, formats.song_name)
+        for name in names
+    }
+    return [
+        Job(source.path, {name: targets[at] for name, targets in placed.items()})
+        for at, source in enumerate(sources)
+    ]
+
+
+def _branched(source: "Source", format: str) -> "Source":
+    """Only folders worth mirroring: none for a pack, which is flat, nor those inside an FNF mod."""
+    if exports.is_in_pack(format):
+        return source._replace(branch=Path())
     parts = source.branch.parts
     is_in_mod = parts[-3:-1] == ("data", "songs") and source.path.suffix == ".json"
     return source._replace(branch=Path(*parts[:-3])) if is_in_mod else source
 
 
-def _export(
-    target: "Target", names: tuple[str, ...], options: ExportOptions, force: bool
-) -> Result:
-    kept, wanted = [], []
-    for name in names:
+def _export(job: Job, options: ExportOptions, force: bool) -> Result:
+    kept, wanted = [], {}
+    for name, target in job.targets.items():
         path = exports.export_path(name, target.folder, target.name, options)
-        if not (path.exists() and target.path.exists()):
-            wanted.append(name)
-        elif path.samefile(target.path):
+        if not (path.exists() and job.path.exists()):
+            wanted[name] = target
+        elif path.samefile(job.path):
             kept.append(f"Kept {path}, which is the chart itself; use --out for a copy")
         elif force:
-            wanted.append(name)
+            wanted[name] = target
         else:
-            is_stale = path.stat().st_mtime < target.path.stat().st_mtime
+            is_stale = path.stat().st_mtime < job.path.stat().st_mtime
             state = "is older than its chart" if is_stale else "already exists"
             kept.append(f"Kept {path}, which {state}; --force replaces it")
     if not wanted:
         return Result([], kept)
-    reading = formats.read(target.path)
+    reading = formats.read(job.path)
     chart_set = formats.usable(reading)
-    with naming(target.path):
+    with naming(job.path):
         written = [
             exports.export(
                 chart_set, name, target.folder, name=target.name, force=force, options=options
             )
-            for name in wanted
+            for name, target in wanted.items()
         ]
     return Result([done._replace(losses=reading.dropped + done.losses) for done in written], kept)
 

@@ -9,6 +9,7 @@ import click
 
 from chartkit.batch.walk import Source
 from chartkit.cli.batching import Batch, batch_options
+from chartkit.cli.inputs import chart_inputs
 from chartkit.errors import printable
 
 if TYPE_CHECKING:
@@ -24,13 +25,7 @@ _VERDICTS = {
 
 
 @click.command()
-@click.argument(
-    "inputs",
-    nargs=-1,
-    required=True,
-    metavar="CHART|DIR...",
-    type=click.Path(readable=False, path_type=Path),
-)
+@chart_inputs
 @click.option("--json", "as_json", is_flag=True, help="Print an array of measurements.")
 @click.option(
     "--fix",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chartkit.cli.batching import Batch, batch_options
+from chartkit.cli.inputs import chart_inputs
 from chartkit.errors import ChartkitError, printable
 
 if TYPE_CHECKING:
@@ -15,13 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument(
-    "inputs",
-    nargs=-1,
-    required=True,
-    metavar="CHART|DIR...",
-    type=click.Path(readable=False, path_type=Path),
-)
+@chart_inputs
 @click.option(
     "--output-format",
     type=click.Choice(["text", "json", "github", "sarif"], case_sensitive=False),
