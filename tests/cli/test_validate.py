@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from click.testing import CliRunner
 from chartkit import formats
 from chartkit.chart import AudioRef, Chart
 from chartkit.cli import cli
+from tests.formats.samples import SM
+from tests.formats.songs import written
 from tests.lint.charts import one, simfile, song, stream, tone, window
 
 CLEAN = one(stream(4))
@@ -170,3 +173,19 @@ def test_no_audio_imports_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_fault_that_costs_the_only_chart_fails_a_folder():
+    written(Path("pack/a/a.sm"), SM.replace("     Bo:\n", ""))
+    result = validate("pack", "--no-audio")
+    assert result.exit_code == 1
+    assert "a.sm:7: error S101 #NOTES has 5 of its 6 fields" in result.stdout
+
+
+def test_a_zipped_pack_is_not_called_broken():
+    with zipfile.ZipFile("pack.zip", "w") as archive:
+        archive.writestr("a/a.sm", SM)
+        archive.writestr("b/b.sm", SM)
+    result = validate("pack.zip")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "holds 2 songs ('a.sm', 'b.sm'): unpack it first" in result.stderr

@@ -48,9 +48,10 @@ def test_a_few_letters_decide_the_encoding(tmp_path, encoding, title):
         assert formats.read(path).chart_set.title == title
 
 
-def test_bytes_that_are_no_text_are_refused(tmp_path):
+@pytest.mark.parametrize("data", [b"#TITLE:\x81 \xff;", SM.encode("utf-16-le")])
+def test_bytes_that_are_no_text_are_refused(tmp_path, data):
     path = tmp_path / "x.sm"
-    path.write_bytes(SM.encode().replace(b"Tide", b"\x81 \xff"))
+    path.write_bytes(data)
     with pytest.raises(ChartkitError, match=r"x\.sm: is not text in a known encoding"):
         formats.read(path)
 
@@ -219,3 +220,31 @@ def test_a_chart_in_an_archive_sees_nothing_outside_it(tmp_path):
         zipped(tmp_path / "x.zip", {"a.sm": SM.replace("tide.ogg", "../tide.ogg")})
     )
     assert (chart_set.timing.offset_s, formats.find_audio(chart_set.audio)) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("song.sm", "#MUSIC", "#BANNER:bn.png;#BACKGROUND:;#MUSIC"),
+        ("map.osu", "[TimingPoints]", '[Events]\n0,0,"bg.jpg",0,0\n2,100,200\n[TimingPoints]'),
+        ("map.qua", "Mode", "BackgroundFile: bg.jpg\nBannerFile: ''\nMode"),
+    ],
+)
+def test_pictures_are_reported_as_lost(tmp_path, name, old, new):
+    assert "1 picture or video" in formats.read(sample_file(tmp_path, name, old, new)).dropped
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("map.qua", "Lane: 4", "Lane: 4\n  EndTime:"),
+        ("tide-hard.json", '"notes": [', '"events": {}, "notes": [{"sectionNotes": null},'),
+    ],
+)
+def test_an_empty_field_costs_no_note(tmp_path, name, old, new):
+    clean = formats.read(sample_file(tmp_path, name)).chart_set
+    reading = formats.read(sample_file(tmp_path, name, old, new))
+    assert (len(reading.chart_set.charts[0].tones), reading.faults) == (
+        len(clean.charts[0].tones),
+        (),
+    )

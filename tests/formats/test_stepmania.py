@@ -78,7 +78,8 @@ def test_what_cannot_be_carried_is_counted(tmp_path):
     reading = formats.read(written(tmp_path / "x.sm", text))
     assert set(reading.dropped) == {
         "2 mines",
-        "2 fake notes",
+        "1 fake note",
+        "1 note that #FAKES leaves unjudged",
         "1 roll, read as holds",
         "1 centre note",
         "1 dance-double chart",

@@ -9,7 +9,7 @@ from chartkit.formats.discovery import is_chart, song_name, songs
 from chartkit.formats.losses import NoChartFits
 from chartkit.formats.output import ExportOptions, Job, file_name
 from chartkit.formats.package import put, require_free
-from chartkit.formats.reading import load, read, usable
+from chartkit.formats.reading import NotOneSong, load, read, usable
 from chartkit.formats.sound import audio_of, find_audio
 from chartkit.formats.source import File
 from chartkit.formats.table import CHART_SUFFIX, FORMATS
@@ -18,6 +18,7 @@ __all__ = [
     "CHART_SUFFIX",
     "FORMATS",
     "NoChartFits",
+    "NotOneSong",
     "audio_of",
     "edited",
     "find_audio",

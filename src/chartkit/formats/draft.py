@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from chartkit.chart import Chart, ChartSet, Fault, FaultKind, Place, Reading, Source, Tone
 from chartkit.difficulty import Tier, tier_of_density
+from chartkit.errors import ChartkitError
 from chartkit.formats.losses import NoChartFits, left_out, phrases
 from chartkit.formats.source import File
 from chartkit.formats.text import quoted
@@ -77,6 +78,8 @@ class Draft:
         return place
 
     def finish(self, timing: TempoMap, **song: Any) -> Reading:
+        if self.faults and not self.charts:  # not a sound file: the fault may have cost the chart
+            raise ChartkitError(self.faults[0].cause, *self.faults[0].source)
         if not self.charts:
             raise NoChartFits(self.unfit, self.file.path)
         chart_set = ChartSet(timing, named_apart(self.charts), **song)

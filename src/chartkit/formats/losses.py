@@ -7,6 +7,8 @@ from typing import cast
 
 from chartkit.errors import ChartkitError
 
+PICTURES = "picture(s) or video(s)"
+
 
 class NoChartFits(ChartkitError):
     """A sound file, none of whose charts can be played on four quadrants."""

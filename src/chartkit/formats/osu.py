@@ -12,7 +12,7 @@ from chartkit.chart import QUADRANTS, Chart, Reading, X2Window
 from chartkit.difficulty import Tier
 from chartkit.formats.draft import Draft, named_apart, number, optional_number, preview_s, tier_of
 from chartkit.formats.fitting import Fitting, Grid
-from chartkit.formats.losses import NoChartFits
+from chartkit.formats.losses import PICTURES, NoChartFits
 from chartkit.formats.output import Job, Output, file_name
 from chartkit.formats.points import Point
 from chartkit.formats.source import File
@@ -25,6 +25,7 @@ _MODES = {0: "osu!standard", 1: "osu!taiko", 2: "osu!catch"}
 _MANIA = 3
 _FIELD_WIDTH = 512
 _TAP, _SLIDER, _SPINNER, _HOLD = 1, 2, 8, 128
+_SAMPLE_SUFFIXES = (".wav", ".ogg", ".mp3")
 _KIAI, _NO_BAR_LINE = 1, 8
 # How strictly hits are judged, and how fast health drains.
 _STRICTNESS: dict[Tier, float] = {"beginner": 5, "easy": 6, "medium": 7, "hard": 7.5, "expert": 8}
@@ -64,6 +65,10 @@ def read(file: File) -> Reading:
         if end > start:
             windows.append(X2Window(start, end))
             window_lines.append(line)
+    # An event that names a file: the background, a video, a storyboard's sprite.
+    draft.dropped[PICTURES] += sum(
+        '"' in text and not text.startswith(("Sample", "5")) for _, text in sections["events"]
+    )
     name = fields.get("version") or "Normal"
     chart = Chart(name, tier_of(fields.get("version", ""), tones, timing), tones, tuple(windows))
     draft.item_lines[*draft.add(chart, field_lines.get("version", 1), tone_lines), "x2"] = (
@@ -149,6 +154,8 @@ def _notes(lines: Lines, late_s: float, draft: Draft) -> Iterator[TimedNote]:
             draft.fault("a hold ends before it starts", line, "hold-without-end")
         if kind & (_SLIDER | _SPINNER):
             draft.dropped["length(s) of sliders and spinners"] += 1
+        if text.endswith(_SAMPLE_SUFFIXES):
+            draft.dropped["keysound(s)"] += 1
         quadrant = int(min(max(x, 0), _FIELD_WIDTH - 1)) * QUADRANTS // _FIELD_WIDTH
         yield TimedNote(time_ms / 1000 + late_s, quadrant, end_ms / 1000 + late_s, line)
 

@@ -10,7 +10,7 @@ from chartkit.chart import QUADRANTS, Chart, Reading
 from chartkit.formats.draft import MAX_NOTES, Draft, number, optional_number, preview_s, tier_of
 from chartkit.formats.fitting import Fitting, Grid
 from chartkit.formats.jsontext import inline
-from chartkit.formats.losses import NoChartFits
+from chartkit.formats.losses import PICTURES, NoChartFits
 from chartkit.formats.output import Job, Output, file_name
 from chartkit.formats.points import Point
 from chartkit.formats.source import File
@@ -87,6 +87,7 @@ def read(file: File) -> Reading:
     for name in ("SliderVelocities", "ScrollSpeedFactors", "TimingGroups"):
         if isinstance(effects := qua.get(name), list | dict):
             draft.dropped["scroll effect(s)"] += len(effects) - isinstance(effects, dict)
+    draft.dropped[PICTURES] += sum(bool(qua.get(key)) for key in ("BackgroundFile", "BannerFile"))
     name = _text(qua, "DifficultyName")
     tier = tier_of(name, tones, timing)
     draft.add(Chart(name or tier, tier, tones), _line_of(file, "DifficultyName"), lines)
@@ -148,13 +149,13 @@ def _notes(qua: Mapping, draft: Draft) -> Iterator[TimedNote]:
             continue
         try:
             time_ms = number(_text(entry, "StartTime", "0"))
-            end_ms = number(_text(entry, "EndTime")) if "EndTime" in entry else 0
+            end_ms = number(_text(entry, "EndTime")) if entry.get("EndTime") else 0
         except ValueError as error:
             draft.fault(f"a note's time: {error}", line)
             continue
         if (quadrant := lanes.get(lane := _text(entry, "Lane"))) is None:
             draft.fault(f"a note's Lane is {quoted(lane)}, not 1 to 4; the nearest is taken", line)
-            quadrant = QUADRANTS - 1 if (optional_number(lane) or 0) > QUADRANTS else 0
+            quadrant = min(max(round(optional_number(lane) or 0), 1), QUADRANTS) - 1
         if 0 < end_ms <= time_ms:
             draft.fault("a hold does not end after it starts", line, "hold-without-end")
         if entry.get("KeySounds"):

@@ -21,6 +21,10 @@ _MAX_FAULTS_TOLD = 5
 _BEATS_PER_CHANGE = 10  # what a change of timing costs to write
 
 
+class NotOneSong(ChartkitError):
+    """A folder or archive that is sound for all we know, but is no single song."""
+
+
 def read(path: str | os.PathLike[str]) -> Reading:
     """Read a chart in any format, faults and all. Only what cannot be parsed is refused."""
     path = Path(path)
@@ -46,7 +50,7 @@ def _read_folder(path: Path) -> Reading:
             return _read_song(found, path)
         if len(archives := list(filter(is_chart, paths))) == 1:
             return _read_archive(archives[0])
-    raise ChartkitError("holds no chart", path)
+    raise NotOneSong("holds no chart", path)
 
 
 def _is_hidden(path: Path, root: Path) -> bool:
@@ -70,7 +74,9 @@ def _read_song(found: list[Found], path: Path) -> Reading:
     songs = group(found, packed=not path.is_dir())
     if len(songs) > 1:
         names = ", ".join(quoted(song[0][0].path.name) for song in songs[:3])
-        raise ChartkitError(f"holds {len(songs)} songs ({names}...): name one of them", path)
+        advice = "name one of them" if path.is_dir() else "unpack it first"
+        more = ", ..." if songs[3:] else ""
+        raise NotOneSong(f"holds {len(songs)} songs ({names}{more}): {advice}", path)
     readings, unfit = [], []
     for file, format in songs[0]:
         try:

@@ -37,7 +37,7 @@ class Text:
             language_threshold=inf,
             preemptive_behaviour=False,
         )
-        if not fits:
+        if not fits or (b"\0" in data[:2] and not fits[0].bom):  # UTF-16 needs its mark
             raise ChartkitError("is not text in a known encoding; save it as UTF-8", path)
         # The library ranks by looks, but UTF-8 is never valid by chance, however odd the title.
         match = min(fits, key=lambda fit: fit.encoding != "utf_8")

@@ -33,7 +33,7 @@ def validate(
 
     `audio=False` leaves out the rules that open the audio file. A path with no `settings` gets
     those of the nearest `chartkit.toml`. A file that cannot be parsed is a finding; one that is
-    missing, or holds no four-lane chart, raises `ChartkitError`.
+    missing, or holds no four-lane chart or several songs, raises `ChartkitError`.
     """
     if not isinstance(chart, ChartSet):
         path = Path(chart)
@@ -51,7 +51,7 @@ def check(chart_set: ChartSet) -> list[Finding]:
 def lint_file(path: Path, settings: Settings, *, fix: bool = False) -> Linted:
     try:
         reading = formats.read(path)
-    except formats.NoChartFits:
+    except (formats.NoChartFits, formats.NotOneSong):
         raise
     except ChartkitError as error:
         if not _claims_to_be_a_chart(path):

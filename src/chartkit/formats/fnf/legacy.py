@@ -18,7 +18,7 @@ _STEPS_PER_BEAT = 4
 
 
 class _Section(Struct, rename="camel"):
-    section_notes: list[list[Any]] = []
+    section_notes: list[list[Any]] | None = None
     must_hit_section: bool | None = None
     section_beats: float | None = None
     length_in_steps: float | None = None
@@ -32,7 +32,7 @@ class _Song(Struct):
     song: str = ""
     artist: str | None = None
     format: str | None = None
-    events: list[Any] | None = None
+    events: list[Any] | dict[str, Any] | None = None
 
 
 def read(file: File) -> Reading:
@@ -49,7 +49,7 @@ def read(file: File) -> Reading:
         if section is None:
             continue
         plays_low = section.must_hit_section or (song.format or "").startswith("psych_v1")
-        for index, note in enumerate(section.section_notes):
+        for index, note in enumerate(section.section_notes or ()):
             place = (*root, "notes", at, "sectionNotes", index)
             time_ms, lane, length_ms, kind = [*note, None, None, None, None][:4]
             if not _is_number(time_ms) or not _is_number(lane):
@@ -67,6 +67,8 @@ def read(file: File) -> Reading:
     song_id, name = _id_and_difficulty(file, song.song)
     if tones:
         draft.add(Chart(name, tier_of(name, tones, timing), tones))
+    elif draft.dropped[OPPONENT]:
+        draft.unfit.append("opponent")
     audio = instrumental(draft, song_id)
     reading = draft.finish(timing, title=song.song, artist=song.artist or "", audio=audio)
     ordered = [[places[index] for index in indices]]

@@ -107,7 +107,7 @@ def unjudged_in(timing: TempoMap, fakes: list[Warp]) -> Callable[[Fraction], str
 
     def unjudged(beat: Fraction) -> str | None:
         if fakes and is_fake(beat):
-            return _NOT_CARRIED["F"]
+            return "note(s) that #FAKES leaves unjudged"
         if timing.warps and is_warped(beat) and beat not in paused:
             return "note(s) that a warp skips"
         return None

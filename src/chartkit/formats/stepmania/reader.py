@@ -6,6 +6,7 @@ from typing import NamedTuple
 from chartkit.audio import AUDIO_SUFFIXES
 from chartkit.chart import AudioRef, Chart, Place, Reading, Section
 from chartkit.formats.draft import Draft, number, optional_number, preview_s, tier_of
+from chartkit.formats.losses import PICTURES
 from chartkit.formats.points import size_of
 from chartkit.formats.source import File
 from chartkit.formats.stepmania.msd import Msd, Tag
@@ -16,6 +17,7 @@ from chartkit.formats.text import quoted, shifted_decimal
 from chartkit.timing import MAX_BEATS, TempoMap, Warp
 
 _SM_FIELDS = ("STEPSTYPE", "DESCRIPTION", "DIFFICULTY", "METER", "RADARVALUES", "NOTES")
+_PICTURE_TAGS = ("BANNER", "BACKGROUND", "JACKET", "CDTITLE", "BGCHANGES", "FGCHANGES")
 _TAG_ALIASES = {"FREEZES": "STOPS", "NOTES2": "NOTES"}
 _SLOT_OF = {
     alias: slot
@@ -136,6 +138,7 @@ def read(file: File) -> Reading:
             audio=None if own_audio == audio else own_audio,
         )
         draft.add(chart, line, lines)
+    draft.dropped[PICTURES] += sum(bool(msd.text(song.get(name))) for name in _PICTURE_TAGS)
     for field, name in (("title", "TITLE"), ("artist", "ARTIST"), ("audio", "MUSIC")):
         if name in song:
             draft.lines[field,] = msd.line(song[name])
