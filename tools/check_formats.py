@@ -4,10 +4,15 @@
 
 expected.json has, under "files", each chart's note count and first and last time in seconds as an
 independent parser gave them, with no game's sync convention applied.
+
+Those counts include notes that nobody can play on four quadrants. So in each file the notes read
+and the notes reported as left out must add up to the count, and each chart must have exactly its
+own count, less the unplayable notes that the entry states. Where an entry only estimates them (a
+negative BPM) or does not split them by column (fakes on a Pump pad), the sum is the check.
 """
 
 import json
-import math
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -17,6 +22,12 @@ from chartkit.errors import ChartkitError
 
 # Snapping may move a note by 1 ms, and the expected times are rounded to 0.1 ms.
 TOLERANCE_S = 0.0011
+UNPLAYABLE = (
+    "centre note(s)",
+    "fifth note(s) of chords",
+    "note(s) that #FAKES leaves unjudged",
+    "note(s) that a warp skips",
+)
 
 
 def lateness_s(path: Path, format: str, entry: dict) -> float:
@@ -32,23 +43,19 @@ def lateness_s(path: Path, format: str, entry: dict) -> float:
 
 def differences(chart, timing, expected: dict, late_s: float) -> list[str]:
     times_s = sorted(timing.seconds_of(tone.beat for tone in chart.tones))
-    most = least = expected.get("corner_notes", expected["notes"])
-    unjudged = expected.get("in_fakes", 0) + expected.get("in_negative_bpm_skip", 0)
-    if "corner_notes" in expected:
-        least -= unjudged  # how many of them lie in the corners is not given
-    else:
-        most = least = most - unjudged
-    if expected.get("in_negative_bpm_skip"):
-        # That figure is an estimate, which misses the notes that a warp passes after a stop.
-        least -= math.ceil(expected["in_negative_bpm_skip"] / 2)
     found = []
+    count = expected.get("corner_notes", expected["notes"]) - expected.get("in_fakes", 0)
     if "rows" in expected:
-        # Five frets held at once fold into four quadrants.
-        least -= sum(times_s.count(time_s) == 4 for time_s in set(times_s))
-        if len(set(times_s)) != expected["rows"]:
-            found.append(f"{len(set(times_s))} rows, not {expected['rows']}")
-    if not least <= len(times_s) <= most:
-        found.append(f"{len(times_s)} notes, not {most}")
+        rows = Counter(times_s)
+        if len(rows) != expected["rows"]:
+            found.append(f"{len(rows)} rows, not {expected['rows']}")
+        is_stated = 4 not in rows.values()  # else some chords may have had a fifth fret
+    else:
+        is_stated = not expected.get("in_negative_bpm_skip") and not (
+            "corner_notes" in expected and expected.get("in_fakes")
+        )
+    if is_stated and len(times_s) != count:
+        found.append(f"{len(times_s)} notes, not {count}")
     if "holds" in expected and "remark" not in expected:
         holds = sum(bool(tone.hold_beats) for tone in chart.tones)
         if holds != expected["holds"]:
@@ -73,6 +80,11 @@ def check(path: Path, entry: dict, show_faults: bool) -> tuple[bool, str]:
     by_name = {chart.name.lower(): chart for chart in chart_set.charts}
     late_s = lateness_s(path, reading.format, entry)
     found = []
+    read = sum(len(chart.tones) for chart in chart_set.charts)
+    left_out = sum(phrase.counts.get(noun, 0) for phrase in reading.dropped for noun in UNPLAYABLE)
+    total = sum(chart["notes"] + chart.get("in_warps", 0) for chart in entry["charts"])
+    if read + left_out != total:
+        found.append(f"{read} notes read and {left_out} left out, not {total} in all")
     for chart, expected in zip(chart_set.charts, entry["charts"], strict=True):
         if "index" not in expected:
             chart = by_name.get(str(expected["difficulty"]).lower(), chart)
