@@ -18,6 +18,8 @@ export class SongClock {
   #tickedAtMs = 0;
   #playheadMs = NaN;
   #anchor = { timeMs: 0, atMs: 0, sure: false };
+  #steadySince = this.#anchor;
+  #stepMs = 0;
   #coastMs = MIN_COAST_MS;
   #snapping = true;
 
@@ -61,11 +63,24 @@ export class SongClock {
     // The nearest lap: only a jump back of more than half the loop is the loop coming round.
     const laps = this.#loopMs && Math.round((this.timeAt(atMs) - playheadMs) / this.#loopMs);
     const timeMs = playheadMs + laps * this.#loopMs;
-    const stepMs = (timeMs - this.#anchor.timeMs) / this.#rate;
-    const ageMs = Math.max(this.#tickedAtMs - atMs, 0);
-    this.#coastMs = ageMs + Math.max(MIN_COAST_MS, 1.2 * stepMs);
     // After frozen frames a polled reading may be a whole step stale: snap to the next one too.
-    this.#anchor = { timeMs, atMs, sure: atMs - this.#tickedAtMs < MIN_COAST_MS };
+    const sure = atMs - this.#tickedAtMs < MIN_COAST_MS;
+    if (sure && this.#anchor.sure) this.#stepMs = timeMs - this.#anchor.timeMs;
+    const ageMs = Math.max(this.#tickedAtMs - atMs, 0);
+    this.#coastMs = ageMs + Math.max(MIN_COAST_MS, (1.2 * this.#stepMs) / this.#rate);
+    this.#anchor = { timeMs: timeMs + (sure ? 0 : this.#stalenessMs(timeMs, atMs)), atMs, sure };
+  }
+
+  /**
+   * How far the song has gone past a reading, if it kept its pace while the frames were frozen.
+   * @param {number} timeMs
+   * @param {number} atMs
+   */
+  #stalenessMs(timeMs, atMs) {
+    const [first, last] = [this.#steadySince, this.#anchor];
+    const pace = (last.timeMs - first.timeMs) / (last.atMs - first.atMs) || this.#rate;
+    const dueMs = this.timeMs + (atMs - this.#tickedAtMs) * pace;
+    return Math.max(Math.min(dueMs - timeMs, this.#stepMs), 0);
   }
 
   /**
@@ -80,6 +95,7 @@ export class SongClock {
     const gapMs = targetMs - this.timeAt(nowMs);
     const lost = stalled || !this.#anchor.sure;
     this.#snapping ||= lost || Math.abs(gapMs) > SNAP_MS;
+    if (this.#snapping) this.#steadySince = this.#anchor;
 
     const keptShare = this.#snapping ? 0 : 0.5 ** ((nowMs - this.#tickedAtMs) / HALF_LIFE_MS);
     // Where the audio is behind, the clock stands until the audio has caught up.
