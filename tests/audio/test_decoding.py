@@ -252,6 +252,7 @@ def padded(seconds):
         (lambda: clicks_file("wav")[:44], "audio"),
         (lambda: float_wav(clicks(RATE) * 0), "is silent"),
         (lambda: float_wav(clicks(RATE) * 5e-5), "is silent"),
+        (lambda: float_wav(clicks(RATE) * 0 + 0.5), "is silent"),
         (lambda: float_wav(clicks(RATE)[: 3 * RATE]), "too short: it has 3 s"),
         (lambda: padded(4.5), "too short: it has 4.5 s"),
     ],
@@ -262,6 +263,11 @@ def test_what_has_no_tempo_is_refused_with_the_cause(put, make, cause, name):
     with pytest.raises(ChartkitError, match=cause) as raised:
         decode(path)
     assert raised.value.path == path
+
+
+def test_a_peak_just_over_the_limit_in_one_channel_is_not_silence(put):
+    faint = clicks(RATE) * np.float32([0, 10 ** (-79 / 20) / 0.8])
+    assert decode(put("a.wav", float_wav(faint))).duration_s == DURATION_S
 
 
 def test_five_seconds_are_enough(put):

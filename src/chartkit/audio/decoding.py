@@ -19,6 +19,7 @@ from chartkit.errors import ChartkitError
 SILENCE_DBFS = -80
 MIN_SOUND_S = 5
 
+_SILENCE = 10 ** (SILENCE_DBFS / 20)
 _WINDOW_S = 0.02
 _AUDIBLE = 1e-3  # of the loudest window
 _MAX_REST_S = 2.0  # the silence between the clicks of a slow metronome is part of its sound
@@ -42,17 +43,27 @@ class Stereo(NamedTuple):
     rate_hz: int
 
 
+class _Mix(NamedTuple):
+    samples: NDArray[np.float32]  # the mean of the channels
+    opposed: frozenset[int]  # the channels that cancel the first in it
+    silent: bool  # every channel is
+
+
 def decode(path: Path) -> Audio:
     """Refuses a file with too little sound to have a tempo."""
     return finish_decoding(path, read_header(path), None)
 
 
 def finish_decoding(path: Path, header: Header, started: Iterator[av.AudioFrame] | None) -> Audio:
-    (samples, opposed), warnings = read(path, header, RATE_HZ, _mix, started)
-    if opposed:
-        (samples, _), warnings = read(path, header, RATE_HZ, partial(_mix, inverted=opposed))
-    _check_sound(samples, path)
-    return Audio(samples, header.title, header.artist, sha256_of(path), warnings)
+    mix, warnings = read(path, header, RATE_HZ, _mix, started)
+    if mix.silent:
+        raise ChartkitError(f"is silent: its peak is under {SILENCE_DBFS} dBFS", path)
+    if mix.opposed:
+        mix, warnings = read(path, header, RATE_HZ, partial(_mix, inverted=mix.opposed))
+    if (sound_s := _sound_s(mix.samples)) < MIN_SOUND_S:
+        cause = f"is too short: it has {sound_s:g} s of sound, and a tempo takes {MIN_SOUND_S} s"
+        raise ChartkitError(cause, path)
+    return Audio(mix.samples, header.title, header.artist, sha256_of(path), warnings)
 
 
 def decode_stereo(path: Path) -> Stereo:
@@ -85,13 +96,14 @@ def _joined(blocks: Iterator[Block]) -> NDArray[np.float32]:
     return np.frombuffer(data, np.float32)
 
 
-def _mix(
-    blocks: Iterator[Block], inverted: frozenset[int] = frozenset()
-) -> tuple[NDArray[np.float32], frozenset[int]]:
-    """The mean of the channels, and those that would cancel the first in it."""
+def _mix(blocks: Iterator[Block], inverted: frozenset[int] = frozenset()) -> _Mix:
+    silent = True
     products: dict[int, float] = {}  # each channel's with the first, over the whole song
 
     def mono(block: Block) -> Block:
+        nonlocal silent
+        # A constant offset is no sound.
+        silent = silent and all(abs(one - one.mean()).max() < _SILENCE for one in block.T)
         channels = block.shape[1]
         sparse = block[::31]  # plenty to tell the phase from
         for channel, product in enumerate((sparse[:, 0] @ sparse).tolist()):
@@ -102,17 +114,13 @@ def _mix(
         return mix * np.float32(1 / channels)
 
     samples = _joined(mono(block) for block in blocks if len(block))
-    return samples, frozenset(c for c, product in products.items() if product < -products[0] / 2)
+    opposed = frozenset(c for c, product in products.items() if product < -products[0] / 2)
+    return _Mix(samples, opposed, silent)
 
 
-def _check_sound(samples: NDArray[np.float32], path: Path) -> None:
+def _sound_s(samples: NDArray[np.float32]) -> float:
     size = round(_WINDOW_S * RATE_HZ)
     starts = np.arange(0, len(samples), size)
     swings = np.maximum.reduceat(samples, starts) - np.minimum.reduceat(samples, starts)
-    if swings.max(initial=0) / 2 < 10 ** (SILENCE_DBFS / 20):
-        raise ChartkitError(f"is silent: its peak is under {SILENCE_DBFS} dBFS", path)
-    steps_s = np.diff(np.flatnonzero(swings >= swings.max() * _AUDIBLE)) * _WINDOW_S
-    sound_s = round(_WINDOW_S + float(np.where(steps_s <= _MAX_REST_S, steps_s, 0).sum()), 2)
-    if sound_s < MIN_SOUND_S:
-        cause = f"is too short: it has {sound_s:g} s of sound, and a tempo takes {MIN_SOUND_S} s"
-        raise ChartkitError(cause, path)
+    steps_s = np.diff(np.flatnonzero(swings > swings.max() * _AUDIBLE)) * _WINDOW_S
+    return round(_WINDOW_S + float(steps_s[steps_s <= _MAX_REST_S].sum()), 2)
