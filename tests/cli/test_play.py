@@ -34,6 +34,12 @@ def test_bare_audio_is_charted_in_memory_and_its_address_printed(tmp_path):
     assert list(tmp_path.iterdir()) == [audio]
 
 
+def test_a_video_is_taken_for_audio(tmp_path):
+    path = tmp_path / "clip.WebM"
+    path.write_bytes(b"no sound")
+    assert "clip.WebM: is not audio" in CliRunner().invoke(cli, ["play", str(path)]).stderr
+
+
 def test_an_unusable_chart_exits_2_and_names_the_file(tmp_path):
     path = tmp_path / "torn.chart.json"
     path.write_text('{"format": "chartkit",', "utf-8")

@@ -7,6 +7,8 @@ import click
 
 from chartkit.errors import printable
 
+_VIDEO_SUFFIXES = (".mka", ".mkv", ".mov", ".mp4", ".webm")  # not sought in folders, but charted
+
 
 @click.command("play", short_help="Play a chart, or a song, in the browser.")
 @click.argument("path", metavar="CHART|AUDIO", type=click.Path(path_type=Path))
@@ -29,7 +31,7 @@ def command(path: Path, port: int, no_browser: bool) -> None:
     from chartkit.player.server import Server
     from chartkit.player.song import Song
 
-    if is_audio(path) and not path.is_dir():
+    if (is_audio(path) or path.suffix.lower() in _VIDEO_SUFFIXES) and not path.is_dir():
         from chartkit.pipeline import generate
 
         song = Song(path, generate)
