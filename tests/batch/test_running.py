@@ -112,6 +112,11 @@ def test_a_resumed_report_has_one_line_a_song_and_keeps_what_was_known():
     ]
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_report_on_a_full_disk_is_named():
+    assert str(run("a", "--report", "/dev/full").exception).startswith("/dev/full: cannot write")
+
+
 def test_a_report_replaces_no_other_file():
     Path("notes.txt").write_bytes(b"hours of work")
     assert isinstance(run("a", "--report", "notes.txt").exception, ChartkitError)

@@ -118,6 +118,30 @@ def test_a_chart_is_kept_unless_forced_and_comes_out_the_same(analysed):
     assert Path("a.chart.json").read_bytes() == first
 
 
+def test_what_is_amiss_with_a_kept_chart_is_told_and_reported():
+    def rerun():
+        messages = generate("a.wav", "--report", "r").stderr
+        line = json.loads(Path("r").read_bytes())
+        assert (line.get("trouble") or "") in messages
+        return line
+
+    put("a.wav")
+    rerun()
+    assert rerun()["trouble"] is None
+    put("a.wav", gain=0.5)
+    assert "another version of the audio" in rerun()["trouble"]
+    Path("a.chart.json").write_bytes(b"")
+    line = rerun()
+    assert "cannot be read" in line["trouble"]
+    assert "bpm" not in line
+
+
+def test_a_name_with_just_room_for_the_charts_suffix_is_charted():
+    stem = "x" * (255 - len(formats.CHART_SUFFIX))
+    generate(str(put(f"{stem}.wav")))
+    assert audio_name(stem + formats.CHART_SUFFIX) == f"{stem}.wav"
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -39,6 +39,7 @@ class Charted(NamedTuple):
     doubt: Doubt | None  # None for a kept chart
     exported: tuple[Path, ...]
     warnings: tuple[str, ...]
+    trouble: str | None  # what is amiss with a kept chart
 
 
 def is_song(path: Path) -> bool:
@@ -56,7 +57,7 @@ def chart_song(target: Target, request: Request) -> Charted:
     wanted.pop("chartkit", None)  # that is the chart itself
     missing = [f for f, file in wanted.items() if request.force or not file.exists()]
 
-    doubt = None
+    doubt = trouble = None
     warnings: list[str] = []
     if kept is None or request.force:
         if target.folder.exists() and not os.access(target.folder, os.W_OK):
@@ -77,10 +78,14 @@ def chart_song(target: Target, request: Request) -> Charted:
         )
     elif isinstance(kept, ChartSet):
         chart_set = kept
+        if kept.audio and kept.audio.sha256 not in (None, audio.sha256_of(target.path)):
+            trouble = (
+                f"{path} was made from another version of the audio; `chartkit sync` checks it"
+            )
     elif missing:
         raise kept
     else:
-        return Charted(path, None, (), None, (), (f"its chart cannot be read: {kept}",))
+        return Charted(path, None, (), None, (), (), f"its chart cannot be read: {kept}")
 
     exported = []
     for format in missing:
@@ -96,7 +101,9 @@ def chart_song(target: Target, request: Request) -> Charted:
         if export.losses:
             warnings.append(f"{format}: {export.loss_line}")
     difficulties = tuple((chart.name, len(chart.tones), chart.level) for chart in chart_set.charts)
-    return Charted(path, chart_set.timing, difficulties, doubt, tuple(exported), tuple(warnings))
+    return Charted(
+        path, chart_set.timing, difficulties, doubt, tuple(exported), tuple(warnings), trouble
+    )
 
 
 def _existing_chart(target: Target, *, force: bool) -> tuple[str, ChartSet | ChartkitError | None]:
@@ -124,7 +131,7 @@ def _chart_path(target: Target, name: str) -> Path:
 
 
 def _read(path: Path) -> ChartSet | ChartkitError | None:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises where the name is too long)
         return None
     try:
         return formats.load(path)

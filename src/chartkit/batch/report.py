@@ -28,7 +28,11 @@ class Report:
             line = earlier | line
         if self._stream:
             self.lines.append(json.dumps(line).encode() + b"\n")
-            self._stream.write(self.lines[-1])
+            try:
+                self._stream.write(self.lines[-1])
+            except OSError as error:
+                cause = f"cannot write: {error.strerror}"
+                raise ChartkitError(cause, Path(self._stream.name)) from error
         return line
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chartkit import exports, formats
-from chartkit.cli.batching import Batch, batch_options
+from chartkit.cli.batching import Batch, batch_options, inputs_argument
 from chartkit.cli.composing import composing_options
 from chartkit.cli.export import export_options
 from chartkit.cli.options import timing_options
@@ -20,13 +20,7 @@ if TYPE_CHECKING:
 
 
 @click.command("generate", short_help="Chart songs in five difficulties.")
-@click.argument(
-    "inputs",
-    nargs=-1,
-    required=True,
-    metavar="AUDIO|DIR...",
-    type=click.Path(readable=False, path_type=Path),
-)
+@inputs_argument("AUDIO|DIR...")
 @click.option(
     "--out",
     "-o",
@@ -88,7 +82,7 @@ def command(
     targets = place_outputs(sources, out, lambda path: path.stem)
     with sweeping(target.folder for target in targets):
         for target, charted in batch.run(partial(chart_song, request=request), targets, _describe):
-            for warning in charted.warnings:
+            for warning in filter(None, (charted.trouble, *charted.warnings)):
                 _say(f"{target.path}: {warning}", err=True)
             _show(target.path, charted, in_full=len(targets) == 1)
     batch.finish()
@@ -106,6 +100,8 @@ def _describe(charted: "Charted") -> dict[str, Any]:
     if doubt := charted.doubt:
         line |= {"confidence": doubt.confidence, "doubtful": doubt.doubtful}
         line["warnings"] = charted.warnings
+    else:
+        line["trouble"] = charted.trouble
     return line
 
 
