@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint
+.PHONY: demo test lint model
 
 demo: .venv/installed
 	$(BIN)/chartkit generate sample_songs/neon-tide.ogg --out build/demo --force
@@ -15,6 +15,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# See docs/model.md.
+model: .venv/installed
+	test -d "$(CORPUS)"
+	$(BIN)/python -m pip install --quiet --editable ".[train]"
+	$(BIN)/python -m tools.render build/rendered
+	$(BIN)/python -m tools.train "$(CORPUS)" build/rendered
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

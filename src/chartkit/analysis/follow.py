@@ -82,7 +82,8 @@ def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Double
     attacks = attack_at(evidence.attacks, centres_s[:, None] + lags_s)
     best = (attacks * np.exp(-0.5 * (lags_s / SNAP_S) ** 2)).argmax(axis=1)
     clarity = np.clip((attacks[np.arange(len(best)), best] - 0.7) / 1.3, 0, 1)
-    weights = likelihood.max(axis=1) * (0.25 + clarity) + 1e-6
+    # An attack on the very first sample has no silence before it to be measured against.
+    weights = likelihood.max(axis=1) * (0.25 + clarity) * (centres_s > SNAP_S) + 1e-6
     # Where players hit loosely, one attack is one player, and the network has heard them all.
     looseness = (_jitter_s(centres_s + clarity * lags_s[best], weights) / NETWORK_JITTER_S) ** 2
     pulls_s, usual_s = clarity * lags_s[best], float(np.average(lags_s[best], weights=weights))
