@@ -47,8 +47,8 @@ def regenerate(
         key=lambda at: TIERS.index(chart_set.charts[at].tier),
     )
     if not order:
-        known = ", ".join(dict.fromkeys(chart.tier for chart in chart_set.charts)) or "none"
-        raise ChartkitError(f"has no {' or '.join(request.settings.tiers)} chart; it has {known}")
+        tiers = ", ".join(dict.fromkeys(chart.tier for chart in chart_set.charts)) or "none"
+        raise ChartkitError(f"has no {' or '.join(request.settings.tiers)} chart; it has {tiers}")
     report = []
     for turn, index in enumerate(order):
         old = chart_set.charts[index]

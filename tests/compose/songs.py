@@ -6,7 +6,10 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from chartkit.analysis.song import analyze
+from chartkit.analysis.grid import Grid, Likelihoods
+from chartkit.analysis.onsets import attack_envelope
+from chartkit.analysis.song import Analysis
+from chartkit.analysis.spectra import MEL_FPS, compute_spectra
 from chartkit.chart import AudioRef
 from chartkit.lint import check
 from chartkit.timing import TempoMap
@@ -42,9 +45,22 @@ def pop_samples():
     return mix([s for at, part in enumerate(pairs) for s in _two_bars(part, 8 * at)], 68)
 
 
+def heard(samples, timing=STEADY, swing=0.5):
+    """An analysis whose note likelihood is the attacks, stronger on the pulse at easier tiers.
+
+    So these tests are of the composer, and do not move when the network is trained again.
+    """
+    spectra = compute_spectra(samples)
+    attack = np.clip(attack_envelope(spectra.mel), 0, 1) ** 0.5
+    pulses = np.multiply(timing.seconds_of(timing.pulses(0, spectra.duration_s)), MEL_FPS)
+    on_pulse = abs(np.arange(len(attack))[:, None] - pulses).min(axis=1) < 2
+    notes = np.array([attack * np.where(on_pulse, 0.8, off) for off in (0.1, 0.25, 0.4, 0.5, 0.6)])
+    return Analysis.of(spectra, Likelihoods(attack, attack, notes, attack), Grid(timing, swing))
+
+
 @cache
 def pop_song():
-    return analyze(pop_samples(), timing=STEADY)
+    return heard(pop_samples())
 
 
 def findings(chart_set, duration_s):

@@ -18,8 +18,9 @@ from chartkit.compose.composer import compose
 from chartkit.compose.redo import Neighbours, Part, redone
 from chartkit.compose.scores import Sheet
 from chartkit.compose.settings import MAX_DENSITY, MIN_DENSITY, STYLES, Settings
-from chartkit.difficulty import LOUD_DB, MAX_LOUD_REST_S, SILENCE_DB, TIERS
+from chartkit.difficulty import MAX_LOUD_REST_S, SILENCE_DB, TIERS
 from chartkit.errors import ChartkitError
+from chartkit.sync.sound import loud_frames
 from chartkit.timing import ZERO, Metre, Pause, Tempo, TempoMap, Warp
 from tests.compose.songs import findings, needs_double_step, pop_samples, rows
 from tests.synth import BAND, Sound, mix, song
@@ -90,7 +91,7 @@ def test_charts_are_clean_nested_and_for_two_hands(analysis, chosen):
         if chosen.style == "pad" and chart.tier in TIERS[:3]:
             assert not needs_double_step(chart)
 
-    loud_s = np.cumsum(analysis.level_db >= LOUD_DB) / MEL_FPS
+    loud_s = np.cumsum(loud_frames(analysis.level_db)) / MEL_FPS
     easiest, hardest = (
         np.round(np.multiply(made.timing.seconds_of(rows(made.charts[at])), MEL_FPS)).astype(int)
         for at in (0, -1)

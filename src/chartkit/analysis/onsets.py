@@ -1,5 +1,6 @@
 """Where sounds start, and what each is like."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from chartkit.analysis.pitch import Partials, melody_at, roots_at
 from chartkit.analysis.spectra import MEL_BANDS, MEL_FPS, Floats
 
 NO_PITCH = -1
+_FLOOR = 1e-4  # 80 dB under the loudest band
+_BLOCK_FRAMES = 256
 
 
 class Onsets(NamedTuple):
@@ -27,16 +30,25 @@ class Onsets(NamedTuple):
 def attack_envelope(mel: Floats) -> Floats:
     """The rise of the spectrum across each mel frame, where 1 is a strong attack for this song."""
     rise = np.zeros(len(mel), np.float32)
-    rise[1:-1] = np.maximum(mel[2:] - mel[:-2], 0) @ np.ones(MEL_BANDS, np.float32)
+    rise[1:-1] = _rises(mel, 2, lambda block: block)
     return rise / max(float(np.percentile(rise, 98)), float(rise.max()) / 8, 1e-6)
 
 
 def busyness(mel: Floats) -> Floats:
     """The rise of each mel frame in decibels, which counts a soft onset as much as a loud one."""
-    level = np.log(np.maximum(np.exp(mel) - 1, 1e-4 * np.exp(mel.max())))
+    floor = np.exp(mel.max()) * _FLOOR
     rise = np.zeros(len(mel), np.float32)
-    rise[1:] = np.maximum(level[1:] - level[:-1], 0) @ np.ones(MEL_BANDS, np.float32)
+    rise[1:] = _rises(mel, 1, lambda block: np.log(np.maximum(np.exp(block) - 1, floor)))
     return rise
+
+
+def _rises(mel: Floats, lag: int, scaled: Callable[[Floats], Floats]) -> Floats:
+    """The rise of all bands over `lag` frames, in blocks that stay in the processor's cache."""
+    rises = []
+    for start in range(0, len(mel) - lag, _BLOCK_FRAMES):
+        block = scaled(mel[start : start + _BLOCK_FRAMES + lag])
+        rises.append(np.maximum(block[lag:] - block[:-lag], 0) @ np.ones(MEL_BANDS, np.float32))
+    return np.concatenate(rises)
 
 
 def find_onsets_s(attack: Floats) -> Doubles:

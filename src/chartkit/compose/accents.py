@@ -7,10 +7,11 @@ import numpy as np
 from chartkit.analysis.attacks import Doubles
 from chartkit.analysis.barlines import Flags, Ints
 from chartkit.analysis.onsets import NO_PITCH, Onsets
+from chartkit.compose.chance import chance
 from chartkit.compose.scores import PHRASE_BARS, Sheet
 from chartkit.compose.settings import Settings
 from chartkit.compose.slots import level_db_at
-from chartkit.compose.taste import TASTES, chance
+from chartkit.compose.taste import TASTES
 from chartkit.difficulty import Tier
 
 _PAD_CHORD_SHARE = 0.06
@@ -51,7 +52,7 @@ def find_accents(
     loudness = 10 ** (level_db_at(sheet.analysis, sounds.time_s) / 60)
     accent = sheet.attack[rows] * loudness * sheet.analysis.form.intensity[bar]
     accent = sheet.pooled(accent * 0.7 ** slots.depth[rows], rows)
-    accent *= 1 + 0.2 * chance(settings.seed, "chords", int(sheet.unit.max()) + 1)[sheet.unit[rows]]
+    accent *= 1 + 0.2 * chance(settings.seed, "chords", sheet.unit_tick[rows])
     opens_bar = slots.place[rows] == 0
     accent[opens_bar] *= 1.25
     accent[opens_bar & (sheet.phrase_bar[bar] % PHRASE_BARS == 0)] *= 1.25

@@ -7,12 +7,12 @@ from chartkit.analysis.song import Analysis
 from chartkit.chart import QUADRANTS, Chart, ChartSet
 from chartkit.compose import x2
 from chartkit.compose.accents import find_accents
+from chartkit.compose.chance import chance
 from chartkit.compose.lanes import Search
 from chartkit.compose.pattern import Pattern
 from chartkit.compose.rhythm import choose_rows
 from chartkit.compose.scores import Sheet
 from chartkit.compose.settings import DEFAULTS, Settings
-from chartkit.compose.taste import chance
 from chartkit.difficulty import TIERS
 from chartkit.stats import Row, whole_level
 
@@ -28,7 +28,7 @@ def compose(analysis: Analysis, settings: Settings = DEFAULTS) -> ChartSet:
     times_s = sheet.slots.time_s
     all_sounds = analysis.sounds_at(times_s[chosen[TIERS[-1]]])
     phrases = x2.high_points(analysis, times_s[chosen[TIERS[0]]])
-    first_turn = int(chance(settings.seed, "x2", 1)[0] * QUADRANTS)
+    first_turn = int(chance(settings.seed, "x2", [0])[0] * QUADRANTS)
     hoped = [_X2_TURNS[(first_turn + at) % QUADRANTS] for at in range(len(phrases))]
     pulls = [(p.start_s, p.end_s, quadrant) for p, quadrant in zip(phrases, hoped, strict=True)]
 

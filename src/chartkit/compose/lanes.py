@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from chartkit.chart import QUADRANTS
 from chartkit.compose.moves import FAST_S, LANES, LIMBS, Stance, hands_of, priced_moves
 from chartkit.compose.settings import Style
@@ -27,6 +29,7 @@ _HISTORY = (1 << 4 * _REMEMBERED_ROWS) - 1
 _IN_LANE = [
     sum(1 << 4 * row + lane for row in range(_REMEMBERED_ROWS)) for lane in range(QUADRANTS)
 ]
+_CENTRES = np.array([sum(lanes) / max(len(lanes), 1) for lanes in LANES])
 
 Counts = tuple[int, ...]
 
@@ -183,16 +186,13 @@ def _worn_out(recent: int, most: int) -> int:
 @cache
 def _shape_costs(motion: int | None, repeat_cost: float) -> list[list[float]]:
     """The cost of going from one row's lanes to another's while the melody moves so."""
-    centres = [sum(lanes) / max(len(lanes), 1) for lanes in LANES]
-
-    def cost(last: int, lanes: int) -> float:
-        repeat = repeat_cost + _REPEATED_PITCH * (motion == 0) if last & lanes else 0.0
-        if not motion or not last:
-            return repeat
-        way = (centres[lanes] - centres[last]) * motion
-        return repeat + (_AGAINST_THE_MELODY if way <= 0 else _WITH_THE_MELODY * (way <= 1))
-
-    return [[cost(last, lanes) for lanes in range(16)] for last in range(16)]
+    last, lanes = np.indices((len(LANES), len(LANES)))
+    costs = (last & lanes > 0) * (repeat_cost + _REPEATED_PITCH * (motion == 0))
+    if motion:
+        way = (_CENTRES[lanes] - _CENTRES[last]) * motion
+        costs += (last > 0) * np.where(way <= 0, _AGAINST_THE_MELODY, _WITH_THE_MELODY * (way <= 1))
+    table: list[list[float]] = costs.tolist()
+    return table
 
 
 @lru_cache(maxsize=1 << 14)
@@ -211,9 +211,9 @@ def _per_row(costs: Sequence[float]) -> list[float]:
 
 @lru_cache(maxsize=1 << 14)
 def _counted(counts: Counts, lanes: int) -> Counts:
-    return _levelled(tuple(count + (lanes >> lane & 1) for lane, count in enumerate(counts)))
+    return _levelled([count + (lanes >> lane & 1) for lane, count in enumerate(counts)])
 
 
-def _levelled(counts: Counts) -> Counts:
+def _levelled(counts: Sequence[int]) -> Counts:
     least = min(counts)
-    return tuple(count - least for count in counts)
+    return tuple([count - least for count in counts])

@@ -6,6 +6,7 @@ how much less often people chart such a move, as a log; `python -m tools.fit_mov
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from chartkit.chart import QUADRANTS
@@ -29,13 +30,14 @@ class Move(NamedTuple):
     traits: tuple[str, ...]
 
 
+@cache
 def hands_of(lanes: int) -> int:
     """All lanes of the hands that play these."""
     return LEFT_HAND * bool(lanes & LEFT_HAND) | RIGHT_HAND * bool(lanes & RIGHT_HAND)
 
 
 def _traits(**holds: object) -> tuple[str, ...]:
-    return tuple(name for name, applies in holds.items() if applies)
+    return tuple(compress(holds, holds.values()))
 
 
 def _finger_moves(stance: Stance, size: int) -> Iterator[Move]:
@@ -126,7 +128,7 @@ LIMBS: dict[Style, Limbs] = {
 # roll. And a search, unlike a person, would take every discount on a third note in a row.
 _SURCHARGES: dict[Style, dict[str, tuple[float, float]]] = {
     "keys": {
-        "same_hand": (-0.3, 1.8),
+        "same_hand": (-0.3, 2.4),
         "third_on_a_hand": (1.2, 2.5),
         "third_repeat": (1.5, 2.0),
         "one_hand_chord": (2.0, 2.5),
@@ -140,16 +142,24 @@ _HARD_ONLY = {"crossover", "one_hand_chord"}
 def priced_moves(
     style: Style, is_hard: bool, stance: Stance, size: int, is_fast: bool
 ) -> list[tuple[int, Stance, float]]:
-    limbs, surcharges = LIMBS[style], _SURCHARGES[style]
-
-    def cost(trait: str) -> float:
-        return limbs.costs[trait][is_fast] + surcharges.get(trait, (0.0, 0.0))[is_fast]
-
     return [
-        (lanes, after, sum(map(cost, traits)))
-        for lanes, after, traits in limbs.moves(stance, size)
-        if is_hard or _HARD_ONLY.isdisjoint(traits)
+        (lanes, after, price)
+        for lanes, after, traits in _moves(style, stance, size)
+        if (price := _price(style, traits, is_hard, is_fast)) is not None
     ]
+
+
+@cache
+def _moves(style: Style, stance: Stance, size: int) -> list[Move]:
+    return list(LIMBS[style].moves(stance, size))
+
+
+@cache
+def _price(style: Style, traits: tuple[str, ...], is_hard: bool, is_fast: bool) -> float | None:
+    if not is_hard and not _HARD_ONLY.isdisjoint(traits):
+        return None
+    tables = (LIMBS[style].costs, _SURCHARGES[style])
+    return sum(table[trait][is_fast] for table in tables for trait in traits if trait in table)
 
 
 def is_danceable(rows: Sequence[int]) -> bool:

@@ -13,12 +13,12 @@ from chartkit.analysis.barlines import Ints
 from chartkit.analysis.onsets import NO_PITCH, Onsets
 from chartkit.chart import QUADRANTS, Tone
 from chartkit.compose.accents import Accents
+from chartkit.compose.chance import chance
 from chartkit.compose.kin import counterparts
 from chartkit.compose.lanes import Row, Search
 from chartkit.compose.moves import LANES, MIRRORED
 from chartkit.compose.scores import PHRASE_BARS, Sheet
 from chartkit.compose.slots import beat_of
-from chartkit.compose.taste import chance
 from chartkit.timing import ZERO
 
 # Costs are on the scale of those in `moves`.
@@ -67,8 +67,8 @@ class Pattern:
     @cached_property
     def leanings(self) -> Doubles:
         """(rows, sets of lanes): the seed's whim, and a pull to each X2 window's quadrant."""
-        luck = chance(self.seed, f"lanes {self.name}", QUADRANTS * len(self.slots))
-        costs = _WHIM * np.log(-np.log(luck.reshape(-1, QUADRANTS)))
+        places = QUADRANTS * self.sheet.slots.tick[self.slots, None] + np.arange(QUADRANTS)
+        costs = _WHIM * np.log(-np.log(chance(self.seed, f"lanes {self.name}", places)))
         for start_s, end_s, quadrant in self.x2:
             first, end = np.searchsorted(self.sounds.time_s, (start_s - 1e-6, end_s - 1e-6))
             costs[first:end, quadrant] += _IN_THE_X2_QUADRANT
@@ -92,7 +92,8 @@ class Pattern:
                     pull = model.pulls[pitch[row] == pitch[earlier]]
                     costs[row - first][MIRRORED[lanes] if model.is_mirrored else lanes] += pull
                     echoes += 1
-            search.extend(costs, width - (echoes == end - first))
+            # A bar that has a model for every row needs little searching.
+            search.extend(costs, width // 2 if echoes == end - first else width)
         return edges[-1] if edges else 0
 
     def tones(self, lanes: Iterable[int]) -> tuple[Tone, ...]:
@@ -112,7 +113,7 @@ class Pattern:
         form, repeated = analysis.form, counterparts(analysis.form).tolist()
         has_x2 = np.zeros(analysis.bars.total, bool)
         has_x2[analysis.bars.index_at(np.array([start_s for start_s, _, _ in self.x2]))] = True
-        lucks = chance(self.seed, "mirror", len(form.passages))
+        lucks = chance(self.seed, "mirror", [passage.start for passage in form.passages])
         models = {}
         for (start, end, *_), luck in zip(form.passages, lucks, strict=True):
             # Mirroring puts a repeat's X2 window on another quadrant.

@@ -13,7 +13,6 @@ from chartkit.compose.settings import Settings
 from chartkit.compose.spacing import Spacing
 from chartkit.compose.taste import TASTES
 from chartkit.difficulty import (
-    LOUD_DB,
     MAX_LOUD_REST_S,
     MAX_STEP_RATIO,
     MAX_STEP_ROWS_PER_S,
@@ -21,11 +20,13 @@ from chartkit.difficulty import (
     Tier,
 )
 from chartkit.errors import ChartkitError
+from chartkit.sync.sound import loud_frames
 
 _KEENNESS = 1.2  # people chart more rows than the likelihoods on the grid add up to
 _MIN_STEP = 1.15  # the least ratio of rows between a difficulty and the one below
 _MAX_STEP = 0.9 * MAX_STEP_RATIO
 _SMALL_STEP_PER_S = 0.7 * MAX_STEP_ROWS_PER_S
+_SOFT_PASSAGE_DB = 15  # music this far under what the linter calls loud gets some notes too
 _MAX_REST_S = 0.4 * MAX_LOUD_REST_S
 
 
@@ -60,7 +61,8 @@ def suits(sheet: Sheet, tier: Tier, settings: Settings) -> Flags:
     """The slots with a sound, on divisions slow enough for the tier and its density."""
     leeway = max(settings.density_of(tier), 1)
     slow: Flags = sheet.slots.step_s * leeway >= TASTES[tier].finest_step_s
-    return (slow | (sheet.slots.depth == 0)) & (sheet.presence * leeway**2 >= 1)
+    heard: Flags = sheet.presence * leeway**2 >= 1
+    return heard & (slow | (sheet.slots.depth == 0))
 
 
 def take_best(
@@ -140,7 +142,7 @@ def break_rests(
 ) -> None:
     """Put a row into every long rest during which the band plays on."""
     slots = sheet.slots
-    loud_s = np.cumsum(sheet.analysis.level_db >= LOUD_DB) / MEL_FPS
+    loud_s = np.cumsum(loud_frames(sheet.analysis.level_db + _SOFT_PASSAGE_DB)) / MEL_FPS
     heard_s, rows_s = (
         loud_s.take(np.multiply(times_s, MEL_FPS).astype(np.int64), mode="clip")
         for times_s in (slots.time_s, spacing.times_s)

@@ -9,9 +9,10 @@ from chartkit.analysis.attacks import Doubles
 from chartkit.analysis.barlines import Ints
 from chartkit.analysis.evidence import at_times
 from chartkit.analysis.song import Analysis
+from chartkit.compose.chance import chance
 from chartkit.compose.kin import find_kin
 from chartkit.compose.slots import Slots, find_slots, level_db_at
-from chartkit.compose.taste import TASTES, chance
+from chartkit.compose.taste import TASTES
 from chartkit.difficulty import TIERS, Tier
 
 PHRASE_BARS = 4
@@ -30,6 +31,7 @@ class Sheet:
     attack: Doubles
     kin: Ints  # for each bar
     unit: Ints  # shared by the slots in the same place of bars that are kin
+    unit_tick: Ints  # where its unit first comes
     phrase_bar: Ints  # for each bar: how far into its section it lies
 
     @classmethod
@@ -42,9 +44,11 @@ class Sheet:
         strength = likelihood[2:].mean(axis=0) * np.sqrt(np.minimum(attack, 1.0))
         kin = find_kin(slots, strength, analysis.form)
         places = kin[slots.bar] * (slots.bar_ticks.max() + 1) + slots.place
-        unit = np.unique(places, return_inverse=True)[1]
+        _, first, unit = np.unique(places, return_index=True, return_inverse=True)
         phrase_bar = np.concatenate([np.arange(p.end - p.start) for p in analysis.form.passages])
-        return cls(analysis, slots, likelihood, attack, kin, unit, phrase_bar)
+        return cls(
+            analysis, slots, likelihood, attack, kin, unit, slots.tick[first][unit], phrase_bar
+        )
 
     def pooled(self, values: Doubles, among: Ints | slice = slice(None)) -> Doubles:
         """Each value as the mean of its unit. `among` says which slots the values are for."""
@@ -74,7 +78,7 @@ class Sheet:
         own *= taste.off_pulse**slots.depth
         own[slots.place == 0] *= taste.downbeat
         score = self.pooled(own)
-        luck = chance(seed, "rhythm", int(self.unit.max()) + 1)[self.unit]
+        luck = chance(seed, "rhythm", self.unit_tick)
         score *= 1 + spread * (luck - 0.5)
         ends_phrase = self.phrase_bar[slots.bar] % PHRASE_BARS == PHRASE_BARS - 1
         for share in (0.51, 0.75):

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,7 @@ class Slots(NamedTuple):
     bar_feel: Ints  # likewise
 
 
+@lru_cache(maxsize=1 << 12)  # the difficulties share their beats
 def beat_of(tick: int) -> Fraction:
     return Fraction(tick, TICKS)
 

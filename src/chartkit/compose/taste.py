@@ -1,11 +1,7 @@
 """What each difficulty should feel like. All of it lies inside the limits of `difficulty`."""
 
-import random
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from chartkit.analysis.attacks import Doubles
 from chartkit.difficulty import TIERS, Tier
 
 
@@ -44,7 +40,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "phrase_rest":      (0.4,     0.5,    1.0,    1.0,    1.0),
     "fill_freedom":     (1.5,     0.4,    0.0,    0.0,    0.0),
     "repeat_gap_s":     (0.34,    0.26,   0.19,   0.16,   0.13),
-    "repeat_cost":      (-1.7,    -1.1,   -1.2,   -1.3,   -2.0),
+    "repeat_cost":      (-1.9,    -1.1,   -1.2,   -1.3,   -2.0),
     "chord_share":      (0.05,    0.06,   0.08,   0.12,   0.16),
     "chord_gap_s":      (0.44,    0.3,    0.19,   0.14,   0.1),
     "hold_share":       (0.07,    0.09,   0.1,    0.09,   0.08),
@@ -55,9 +51,3 @@ TASTES: dict[Tier, Taste] = {
     tier: Taste(**{name: values[at] for name, values in _TABLE.items()})
     for at, tier in enumerate(TIERS)
 }
-
-
-def chance(seed: int, purpose: str, count: int) -> Doubles:
-    """Numbers between 0 and 1 that depend on the seed and the purpose alone, in any release."""
-    data = random.Random(f"{seed} {purpose}").randbytes(2 * count)
-    return (np.frombuffer(data, "<u2").astype(np.float64) + 0.5) / 65536

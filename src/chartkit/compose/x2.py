@@ -52,7 +52,8 @@ def windows(
     for phrase in phrases:
         inside = lanes[slice(*(bisect_left(times_s, t - 1e-6) for t in phrase[2:4]))]
         notes = [lane for row in inside for lane in LANES[row]]
-        busy.append([q for q in range(QUADRANTS) if notes.count(q) * QUADRANTS >= len(notes)])
+        even_share = min(max(len(notes) // QUADRANTS, 1), len(notes))
+        busy.append([q for q in range(QUADRANTS) if notes.count(q) >= even_share])
     quadrants, used = list(hoped), [0] * QUADRANTS
     for at in sorted(
         range(len(phrases)), key=lambda at: (len(busy[at]), hoped[at] not in busy[at])
