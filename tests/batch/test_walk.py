@@ -93,6 +93,12 @@ def test_songs_with_one_name_keep_their_folders():
     assert outputs("x", "y/deep/song.ogg", out="o") == ["o/x/song", "o/y/deep/song"]
 
 
+def test_files_with_one_name_do_not_meet_where_their_outputs_differ():
+    sources = find_sources([Path("x/notes.chart"), Path("y/notes.chart")], bool)
+    targets = place_outputs(sources, Path("o"), lambda path: path.parent.name)
+    assert [(target.folder / target.name).as_posix() for target in targets] == ["o/x", "o/y"]
+
+
 def test_no_two_outputs_are_one_file_on_any_system():
     placed = outputs("a.ogg", "A.ogg", "a.ogg.wav", "é.ogg", "e\u0301.ogg", out="o")
     assert placed == ["o/2-a.ogg", "o/3-A.ogg", "o/a.ogg", "o/é.ogg", "o/2-e\u0301.ogg"]

@@ -24,7 +24,7 @@ def place_outputs(
     """Outputs go beside their source, or to the same branch of `out`."""
     paths = [source.path for source in sources]
     stems = [stem_of(path) for path in paths]
-    folders = _mirrored(sources, out) if out else [path.parent for path in paths]
+    folders = _mirrored(sources, stems, out) if out else [path.parent for path in paths]
     taken = Counter(map(_key, folders, stems))
     targets = []
     for path, folder, stem in zip(paths, folders, stems, strict=True):
@@ -36,12 +36,12 @@ def place_outputs(
     return targets
 
 
-def _mirrored(sources: Sequence[Source], out: Path) -> list[Path]:
+def _mirrored(sources: Sequence[Source], stems: Sequence[str], out: Path) -> list[Path]:
     """Where a/song.ogg and b/song.ogg would meet in `out`, each keeps its folder."""
     folders = [out / source.branch for source in sources]
     meeting = defaultdict(list)
     for index, source in enumerate(sources):
-        meeting[_key(folders[index], source.path.name)].append(index)
+        meeting[_key(folders[index], stems[index] + source.path.suffix)].append(index)
     for indices in (indices for indices in meeting.values() if len(indices) > 1):
         homes = [sources[index].path.parent.resolve().parts for index in indices]
         same = takewhile(lambda parts: len(set(parts)) == 1, zip(*homes, strict=False))
