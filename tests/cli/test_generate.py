@@ -246,5 +246,7 @@ def test_a_moved_library_is_not_charted_again(analysed):
     put("old/a.wav")
     generate("old", "--out", "out")
     shutil.move("old", "new")
-    generate("new", "--out", "out")
+    assert "looks for the audio at" in generate("new", "--out", "out").stderr
     assert (files("out"), analysed) == (["a.chart.json"], ["a.wav"])
+    generate("new", "--out", "out", "--format", "clonehero")
+    assert "a-clonehero/song.ogg" in files("out")

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from chartkit import audio, exports, formats, pipeline
 from chartkit.batch.targets import Target
 from chartkit.chart import ChartSet
@@ -77,11 +79,7 @@ def chart_song(target: Target, request: Request) -> Charted:
             if format not in missing
         )
     elif isinstance(kept, ChartSet):
-        chart_set = kept
-        if kept.audio and kept.audio.sha256 not in (None, audio.sha256_of(target.path)):
-            trouble = (
-                f"{path} was made from another version of the audio; `chartkit sync` checks it"
-            )
+        chart_set, trouble = _checked(kept, target.path)
     elif missing:
         raise kept
     else:
@@ -124,6 +122,20 @@ def _existing_chart(target: Target, *, force: bool) -> tuple[str, ChartSet | Cha
             return name, found
     cause = f"{_chart_path(target, name)} is the chart of another song; --out names another folder"
     raise ChartkitError(cause, target.path)
+
+
+def _checked(kept: ChartSet, song: Path) -> tuple[ChartSet, str | None]:
+    """The kept chart, fit to export from, and what is amiss with it."""
+    ref = kept.audio
+    if ref and ref.sha256 not in (None, audio.sha256_of(song)):
+        return (
+            kept,
+            "its chart was made from another version of the audio; `chartkit sync` checks it",
+        )
+    if ref and not formats.find_audio(ref):
+        found = replace(kept, audio=replace(ref, path=song.absolute().as_posix()))
+        return found, f"its chart looks for the audio at {ref.path}; correct the path there"
+    return kept, None
 
 
 def _chart_path(target: Target, name: str) -> Path:

@@ -133,12 +133,6 @@ def _line(outcome: Outcome, describe: Callable[[Any], Fields]) -> Fields:
     return {**fields, "seconds": round(outcome.seconds, 3)}
 
 
-def inputs_argument(metavar: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """The files and folders, as `inputs`. One that cannot be read is left to fail as a job."""
-    paths = click.Path(readable=False, path_type=Path)
-    return click.argument("inputs", nargs=-1, required=True, metavar=metavar, type=paths)
-
-
 def batch_options(function: Callable[..., None]) -> Callable[..., None]:
     """Add --jobs, --report, --scheduler and --timeout, and pass them on as `batch`."""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chartkit import exports, formats
-from chartkit.cli.batching import Batch, batch_options, inputs_argument
+from chartkit.cli.batching import Batch, batch_options
 from chartkit.cli.composing import composing_options
 from chartkit.cli.export import export_options
 from chartkit.cli.options import timing_options
@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 
 
 @click.command("generate", short_help="Chart songs in five difficulties.")
-@inputs_argument("AUDIO|DIR...")
+@click.argument(
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="AUDIO|DIR...",
+    type=click.Path(readable=False, path_type=Path),
+)
 @click.option(
     "--out",
     "-o",
