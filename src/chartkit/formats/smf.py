@@ -19,7 +19,7 @@ TEXT, TRACK_NAME, MARKER, END, TEMPO, METRE, KEY = 0x01, 0x03, 0x06, 0x2F, 0x51,
 US_PER_MINUTE = 60_000_000
 
 _META, _SYSEX = 0xFF, (0xF0, 0xF7)
-_ONE_BYTE = (0xC0, 0xD0)
+_LENGTHS = {0x80: 2, 0x90: 2, 0xA0: 2, 0xB0: 2, 0xC0: 1, 0xD0: 1, 0xE0: 2}  # of channel events
 _HEADER = struct.Struct(">4sIHHH")
 
 Event = tuple[int, int, bytes]  # tick, kind (with no channel), data
@@ -54,27 +54,33 @@ class Smf:
 
     def _events(self, data: bytes, origin: int) -> list[Event]:
         events: list[Event] = []
-        at = tick = running = 0
+        at, tick, running, size = 0, 0, 0, len(data)
         try:
-            while at < len(data) and len(events) < self._room:
-                delta, at = (data[at], at + 1) if data[at] < 0x80 else _varying(data, at)
+            for _ in range(self._room):
+                if at == size:
+                    break
+                if (delta := data[at]) < 0x80:
+                    at += 1
+                else:
+                    delta, at = _varying(data, at)
                 tick += delta
-                if (status := data[at]) == _META:
+                if (status := data[at]) < 0xF0:
+                    if status >= 0x80:  # else it runs on, even across meta and SysEx events
+                        running, at = status & 0xF0, at + 1
+                    kind, length = running, _LENGTHS[running]
+                elif status == _META:
                     kind, (length, at) = data[at + 1] & 0x7F, _varying(data, at + 2)
+                    if kind == END:
+                        break
                 elif status in _SYSEX:
                     kind, (length, at) = status, _varying(data, at + 1)
                 else:
-                    if status >= 0x80:  # else it runs on, even across meta and SysEx events
-                        running, at = status & 0xF0, at + 1
-                    if not 0x80 <= running < 0xF0:
-                        raise IndexError
-                    kind, length = running, 1 if running in _ONE_BYTE else 2
-                if (at := at + length) > len(data):
                     raise IndexError
-                if kind == END:
-                    break
-                events.append((tick, kind, data[at - length : at]))
-        except IndexError:
+                if (end := at + length) > size:
+                    raise IndexError
+                events.append((tick, kind, data[at:end]))
+                at = end
+        except LookupError:
             raise self.file.error(f"has a broken event near byte {origin + at:,}") from None
         self._room -= len(events)
         if self._room <= 0:
