@@ -248,3 +248,11 @@ def test_an_empty_field_costs_no_note(tmp_path, name, old, new):
         len(clean.charts[0].tones),
         (),
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no name there holds a backslash")
+@pytest.mark.parametrize("name", ["AC\\DC.ogg", "AC/DC.ogg"])
+def test_a_backslash_is_part_of_a_name_or_else_a_separator(tmp_path, name):
+    audio = written(tmp_path / name, "")
+    chart_set = formats.load(sample_file(tmp_path, "map.osu", "audio.mp3", "AC\\DC.ogg"))
+    assert formats.find_audio(chart_set.audio) == audio.resolve()

@@ -161,7 +161,9 @@ class File:
         """A reference from this file to its audio, made absolute."""
         if not reference.strip():
             return None
-        joined = self._folder / reference.replace("\\", "/").replace("\0", "")
+        joined = self._folder / reference.replace("\0", "")
+        if not os.path.lexists(joined):  # only then is a backslash taken for Windows' separator
+            joined = self._folder / reference.replace("\\", "/").replace("\0", "")
         path = Path(os.path.normpath(joined))
         if isinstance(self.store, Archive) and self.store.path.resolve() not in path.parents:
             path = self._folder / path.name  # a downloaded archive has no business outside itself
