@@ -78,6 +78,7 @@ def test_workers_end_with_their_parent_and_leave_no_partial_file(stop):
         _, messages = parent.communicate(timeout=30)
     assert "Traceback" not in messages
     assert ("Stopped after 0 of 3" in messages) == (stop == "SIGINT")
+    assert parent.returncode == (130 if stop == "SIGINT" else -signal.SIGKILL)
     assert list(Path().iterdir()) == []
 
 

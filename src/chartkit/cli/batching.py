@@ -21,6 +21,7 @@ J = TypeVar("J", bound=Job)
 V = TypeVar("V")
 Fields = Mapping[str, Any]
 
+_INTERRUPTED = 130  # as shells report Ctrl-C
 _ERASE_LINE = "\r\033[K"
 
 
@@ -82,7 +83,8 @@ class Batch:
         except KeyboardInterrupt:
             if not self.alone:
                 self._summarise(f"Stopped after {self.results.total()} of {len(jobs)}")
-            raise
+            # Not click's 1, which would say that all but the failures are done.
+            raise click.exceptions.Exit(_INTERRUPTED) from None
         if self.alone and self.failures:
             raise self.failures[0]
 
