@@ -32,7 +32,6 @@ export class Playback {
   /** Go on from where the clock stands, after a wait in which only cues sound. Then set those. */
   play(waitMs = 0) {
     this.playing = true;
-
     this.#deck.play({ ...this.#cueing, fromMs: this.clock.timeMs, waitMs });
   }
 
