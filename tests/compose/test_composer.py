@@ -76,10 +76,10 @@ def test_chords_are_on_accents():
 
 
 def test_hands_alternate_in_fast_runs():
-    singles = [(b, lanes[0]) for b, lanes in rows(charts()["expert"]).items() if len(lanes) == 1]
+    singles = [(b, lanes[0]) for b, lanes in rows(charts()["hard"]).items() if len(lanes) == 1]
     turns = [(p < 2) != (q < 2) for (a, p), (b, q) in pairwise(singles) if b - a <= Fraction(1, 4)]
     assert len(turns) > 50
-    assert np.mean(turns) >= 0.8
+    assert np.mean(turns) >= 0.9
 
 
 def test_the_pattern_moves_with_the_melody_and_takes_its_hues():

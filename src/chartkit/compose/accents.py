@@ -51,12 +51,12 @@ def find_accents(
     bar = slots.bar[rows]
     loudness = 10 ** (level_db_at(sheet.analysis, sounds.time_s) / 60)
     accent = sheet.attack[rows] * loudness * sheet.analysis.form.intensity[bar]
-    accent = sheet.pooled(accent * 0.7 ** slots.depth[rows], rows)
+    accent = sheet.pooled(accent * 0.55 ** slots.depth[rows], rows)
     accent *= 1 + 0.2 * chance(settings.seed, "chords", sheet.unit_tick[rows])
     opens_bar = slots.place[rows] == 0
     accent[opens_bar] *= 1.25
     accent[opens_bar & (sheet.phrase_bar[bar] % PHRASE_BARS == 0)] *= 1.25
-    is_accent = accent >= np.median(accent) if len(rows) else fits
+    is_accent = accent >= np.percentile(accent, 60) if len(rows) else fits
     return Accents(end, _best(accent * (fits & is_accent), share))
 
 

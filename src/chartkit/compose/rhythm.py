@@ -26,6 +26,7 @@ _KEENNESS = 1.2  # people chart more rows than the likelihoods on the grid add u
 _MIN_STEP = 1.15  # the least ratio of rows between a difficulty and the one below
 _MAX_STEP = 0.9 * MAX_STEP_RATIO
 _SMALL_STEP_PER_S = 0.7 * MAX_STEP_ROWS_PER_S
+_PLAYED_BEFORE_A_REST = 0.65  # of a phrase's last bar
 _SOFT_PASSAGE_DB = 15  # music this far under what the linter calls loud gets some notes too
 _MAX_REST_S = 0.4 * MAX_LOUD_REST_S
 
@@ -59,10 +60,13 @@ def choose_rows(sheet: Sheet, settings: Settings) -> dict[Tier, Ints]:
 
 def suits(sheet: Sheet, tier: Tier, settings: Settings) -> Flags:
     """The slots with a sound, on divisions slow enough for the tier and its density."""
-    leeway = max(settings.density_of(tier), 1)
-    slow: Flags = sheet.slots.step_s * leeway >= TASTES[tier].finest_step_s
-    heard: Flags = sheet.presence * leeway**2 >= 1
-    return heard & (slow | (sheet.slots.depth == 0))
+    slots, taste, leeway = sheet.slots, TASTES[tier], max(settings.density_of(tier), 1)
+    suited: Flags = (slots.step_s * leeway >= taste.finest_step_s) | (slots.depth == 0)
+    suited &= sheet.presence * leeway**2 >= 1
+    if taste.rests:
+        ends_phrase = sheet.phrase_bar[slots.bar] % PHRASE_BARS == PHRASE_BARS - 1
+        suited &= ~ends_phrase | (slots.place < _PLAYED_BEFORE_A_REST * slots.bar_ticks[slots.bar])
+    return suited
 
 
 def take_best(

@@ -80,11 +80,6 @@ class Sheet:
         score = self.pooled(own)
         luck = chance(seed, "rhythm", self.unit_tick)
         score *= 1 + spread * (luck - 0.5)
-        ends_phrase = self.phrase_bar[slots.bar] % PHRASE_BARS == PHRASE_BARS - 1
-        for share in (0.51, 0.75):
-            score[ends_phrase & (slots.place >= share * slots.bar_ticks[slots.bar])] *= (
-                taste.phrase_rest
-            )
         return score
 
 

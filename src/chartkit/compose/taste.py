@@ -15,7 +15,7 @@ class Taste(NamedTuple):
     contrast: float  # how much more a slot counts for standing out from that place in other bars
     off_pulse: float  # a slot's score is scaled by this for each division below the pulse
     downbeat: float  # by this on a bar line
-    phrase_rest: float  # and by this in a phrase's last half bar, and again in its last quarter
+    rests: bool  # whether each phrase ends on one
     fill_freedom: float  # how much more the attacks count in a bar that is like no other
     repeat_gap_s: float  # the fastest that two rows in turn may use one lane
     repeat_cost: float  # set so that lanes repeat about as often as in people's charts
@@ -37,7 +37,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "contrast":         (0.0,     0.3,    0.4,    0.4,    0.4),
     "off_pulse":        (0.7,     0.6,    1.0,    1.0,    1.0),
     "downbeat":         (1.3,     1.1,    1.0,    1.0,    1.0),
-    "phrase_rest":      (0.4,     0.5,    1.0,    1.0,    1.0),
+    "rests":            (True,    True,   False,  False,  False),
     "fill_freedom":     (1.5,     0.4,    0.0,    0.0,    0.0),
     "repeat_gap_s":     (0.34,    0.26,   0.19,   0.16,   0.13),
     "repeat_cost":      (-1.9,    -1.1,   -1.2,   -1.3,   -2.0),
