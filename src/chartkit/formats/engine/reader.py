@@ -72,7 +72,6 @@ class _Timed(Struct, kw_only=True):
     """What the song has, and a chart may repeat."""
 
     audio: str | None = None
-    duration_ms: Length | None = None
     tempo: list[_Tempo] = []
     metre: list[_Metre] = []
     stops: list[_Pause] = []

@@ -165,7 +165,7 @@ def impossible_value(notes: Notes) -> Iterator[Hit]:
     "note-outside-audio",
     summary="A note starts before the audio, or ends after it.",
     reason="A game that follows the audio's clock never reaches it. With `--no-audio`, only the "
-    "length that a chartkit or engine file itself states is used.",
+    "length that a chartkit file itself states is used.",
     advice="Remove the note, or check the offset and the audio file.",
 )
 def note_outside_audio(song: Song) -> Iterator[Hit]:
