@@ -29,7 +29,7 @@ def attack_at(attacks: Floats, times_s: Doubles) -> Doubles:
     curve = b + part / 2 * (
         c - a + part * (2 * a - 5 * b + 4 * c - d + part * (3 * (b - c) + d - a))
     )
-    return np.where((whole > 0) & (whole < len(attacks)), curve, 0.0)
+    return np.where((whole >= 0) & (whole < len(attacks)), curve, 0.0)
 
 
 def moving_mean(values: Floats | Doubles, width: int) -> Floats:

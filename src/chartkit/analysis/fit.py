@@ -65,7 +65,7 @@ def fit_grid(spectra: Spectra, likelihoods: Likelihoods, hints: Hints = NO_HINTS
         anchor = bars[0].pulse
         offset_s = round(float(beats_s[anchor]), 4)
         # A song cut on its first beat must not lose that beat to a rounding.
-        offset_s = 0.0 if abs(offset_s) < SNAP_TO_START_S else offset_s
+        offset_s = 0.0 if -SNAP_TO_START_S < offset_s < SNAP_TO_START_S / 2 else offset_s
     if hints.offset_s is not None:
         bars, offset_s = [Bar(anchor, usual_pulses)], hints.offset_s
     tempos = (Tempo(ZERO, hints.bpm),) if hints.bpm else _tempos(beats_s, anchor, pulse_beats)

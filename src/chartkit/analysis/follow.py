@@ -16,6 +16,8 @@ MIN_BEATS = 6
 MIN_JITTER_S = 0.0006
 MAX_JITTER_S = 0.007
 PIECE_COST = 7.0  # in squared jitters
+MISS_JITTERS = 3.0
+MACHINE_JITTER_S = 0.0018  # no player is this even
 RUN_COST_S = 0.025  # a run is a piece of a much coarser line
 MAX_PIECE_BEATS = 96
 SNAP_S = 0.024
@@ -58,7 +60,13 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     knots, run_knots = (
         _corners(errors + cost) for cost in (PIECE_COST * jitter_s**2, RUN_COST_S**2)
     )
-    inside_s = np.interp(np.arange(len(times_s)), knots, _polyline(times_s, weights, knots))
+    inside_s = _polyline(times_s, weights, knots)
+    # Pieces were chosen apart; joined, they can cut a curve short. Bend again where they do.
+    allowed_s = MACHINE_JITTER_S if jitter_s < MACHINE_JITTER_S else MISS_JITTERS * jitter_s
+    missed = np.flatnonzero(abs(inside_s - times_s) * np.sqrt(weights) > allowed_s)
+    inside_s = _polyline(
+        times_s, weights, sorted({*knots, *np.clip(missed, 1, len(times_s) - 2).tolist()})
+    )
     if np.diff(inside_s).min() < 0.05:
         return None
     first, last = (Steady(b_s - a_s, a_s) for a_s, b_s in (inside_s[:2], inside_s[-2:]))
@@ -82,8 +90,7 @@ def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Double
     attacks = attack_at(evidence.attacks, centres_s[:, None] + lags_s)
     best = (attacks * np.exp(-0.5 * (lags_s / SNAP_S) ** 2)).argmax(axis=1)
     clarity = np.clip((attacks[np.arange(len(best)), best] - 0.7) / 1.3, 0, 1)
-    # An attack on the very first sample has no silence before it to be measured against.
-    weights = likelihood.max(axis=1) * (0.25 + clarity) * (centres_s > SNAP_S) + 1e-6
+    weights = likelihood.max(axis=1) * (0.25 + clarity) + 1e-6
     # Where players hit loosely, one attack is one player, and the network has heard them all.
     looseness = (_jitter_s(centres_s + clarity * lags_s[best], weights) / NETWORK_JITTER_S) ** 2
     pulls_s, usual_s = clarity * lags_s[best], float(np.average(lags_s[best], weights=weights))
@@ -128,7 +135,7 @@ def _corners(costs: Doubles) -> list[int]:
 
 
 def _polyline(times_s: Doubles, weights: Doubles, knots: list[int]) -> Doubles:
-    """The knots' times for the unbroken line of least squares: a tridiagonal system."""
+    """Each beat's time on the unbroken line of least squares: a tridiagonal system."""
     place = np.interp(np.arange(len(times_s)), knots, np.arange(len(knots)))
     piece = np.minimum(place.astype(np.intp), len(knots) - 2)
     right = place - piece
@@ -148,4 +155,4 @@ def _polyline(times_s: Doubles, weights: Doubles, knots: list[int]) -> Doubles:
     knots_s[-1] /= diagonal[-1]
     for at in reversed(range(len(knots) - 1)):
         knots_s[at] = (knots_s[at] - beside[at] * knots_s[at + 1]) / diagonal[at]
-    return knots_s
+    return np.interp(place, np.arange(len(knots)), knots_s)

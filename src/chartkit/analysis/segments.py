@@ -8,6 +8,7 @@ from chartkit.analysis.contest import HEARD_ATTACK, Span, contest
 from chartkit.analysis.evidence import Evidence
 from chartkit.analysis.follow import Followed, Run, follow
 from chartkit.analysis.pulse import track
+from chartkit.analysis.spectra import MEL_FPS
 from chartkit.analysis.steady import ON_GRID_S, Steady
 
 MIN_RUN_BEATS = 16
@@ -22,6 +23,8 @@ LIVE_SPAN_S = 12.0
 IN_SYNC_S = 0.021
 STRAY_SHARE = 0.045
 MAX_STRAY_BEATS = 20
+PLAIN_SHARE = 0.03
+PLAIN_BEATS = 8
 CLICK_PROOF_S = 90.0
 LOOSE_S = 0.035
 LOOSE_SHARE = 0.13
@@ -35,8 +38,7 @@ MEET_BONUS = 4.0
 def fitted_beats_s(evidence: Evidence, period_s: float) -> Doubles:
     """The beats of the fitted map, from before the audio to after it."""
     whole = steady.refined(steady.search(evidence, period_s), evidence, 0, evidence.duration_s)
-    followed = follow(evidence, track(evidence, period_s))
-    if followed is None:
+    if _is_plain(whole, evidence) or not (followed := follow(evidence, track(evidence, period_s))):
         return whole.covering_s(evidence.duration_s)
     spans = _spans(whole, followed, evidence)
     if [span.grid for span in spans] == [whole]:
@@ -52,6 +54,19 @@ def fitted_beats_s(evidence: Evidence, period_s: float) -> Doubles:
         beats_s = _joined(beats_s, part, span.start_s, evidence)
     one = _one_grid(whole, beats_s, spans, evidence)
     return one.covering_s(evidence.duration_s) if one else beats_s
+
+
+def _is_plain(whole: Steady, evidence: Evidence) -> bool:
+    """Whether nearly every beat that the network hears is on the grid, so none need be tracked."""
+    left, middle, right = evidence.beat[:-2], evidence.beat[1:-1], evidence.beat[2:]
+    frames = np.flatnonzero((middle > left) & (middle >= right) & (middle > 0.3))
+    lean = (right - left)[frames] / (2 * (2 * middle - left - right)[frames])
+    peaks_s = (frames + 1 + lean) / MEL_FPS
+    strays = (whole.misses_s(peaks_s, 2) > IN_SYNC_S).sum()
+    off_beats = (whole.misses_s(peaks_s) > IN_SYNC_S).sum()
+    return bool(
+        strays < min(PLAIN_SHARE * len(frames), PLAIN_BEATS) and off_beats < len(frames) / 8
+    )
 
 
 def _one_grid(

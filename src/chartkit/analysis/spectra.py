@@ -58,8 +58,11 @@ def compute_spectra(samples: Floats) -> Spectra:
 
     def flux() -> Floats:
         bands = _banded(samples, FLUX_FFT, RATE_HZ // FLUX_FPS, banks["flux"] * (gain * LOG_GAIN))
-        rises = np.diff(np.log1p(bands, out=bands), axis=0, prepend=bands[:1])
-        return np.maximum(rises, 0, out=rises) @ np.full(FLUX_BANDS, 1 / FLUX_BANDS, np.float32)
+        rises = np.diff(np.log1p(bands, out=bands), axis=0, prepend=np.zeros_like(bands[:1]))
+        mean = np.maximum(rises, 0, out=rises) @ np.full(FLUX_BANDS, 1 / FLUX_BANDS, np.float32)
+        # A song may open on a beat, but one that is cut in mid-sound must not drown its others.
+        mean[0] = min(mean[0], mean[1:].max(initial=0))
+        return mean
 
     def semitones() -> Floats:
         low_hop = RATE_HZ // PITCH_DECIMATION // PITCH_FPS
