@@ -75,6 +75,7 @@ class Sheet:
         usual = _group_means(slots.bar, own * self.attack) / _group_means(slots.bar, own)
         own[is_lone] *= ((self.attack + 0.05) / (usual + 0.05))[is_lone] ** taste.fill_freedom
         own *= energy[slots.bar] ** taste.energy_power
+        own *= (self.analysis.form.intensity[slots.bar] + 0.05) ** taste.intensity_power
         own *= taste.off_pulse**slots.depth
         own[slots.place == 0] *= taste.downbeat
         score = self.pooled(own)

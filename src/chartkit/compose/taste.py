@@ -12,6 +12,7 @@ class Taste(NamedTuple):
     min_gap_s: float  # between rows
     max_run_rows: int
     energy_power: float  # how keenly a bar's density follows the energy of its onsets
+    intensity_power: float  # and how full and loud it sounds
     contrast: float  # how much more a slot counts for standing out from that place in other bars
     off_pulse: float  # a slot's score is scaled by this for each division below the pulse
     downbeat: float  # by this on a bar line
@@ -33,7 +34,8 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "finest_step_s":    (0.22,    0.11,   0.085,  0.07,   0.055),
     "min_gap_s":        (0.3,     0.16,   0.095,  0.07,   0.055),
     "max_run_rows":     (4,       5,      5,      17,     129),
-    "energy_power":     (0.6,     0.6,    1.2,    1.2,    1.6),
+    "energy_power":     (0.2,     0.3,    1.5,    1.3,    1.7),
+    "intensity_power":  (2.0,     1.5,    0.7,    0.7,    0.0),
     "contrast":         (0.0,     0.3,    0.4,    0.4,    0.4),
     "off_pulse":        (0.7,     0.6,    1.0,    1.0,    1.0),
     "downbeat":         (1.3,     1.1,    1.0,    1.0,    1.0),
