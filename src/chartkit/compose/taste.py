@@ -40,7 +40,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "off_pulse":        (0.7,     0.6,    1.0,    1.0,    1.0),
     "downbeat":         (1.3,     1.1,    1.0,    1.0,    1.0),
     "rests":            (True,    True,   False,  False,  False),
-    "fill_freedom":     (1.5,     0.4,    0.0,    0.0,    0.0),
+    "fill_freedom":     (3.0,     0.4,    0.0,    0.0,    0.0),
     "repeat_gap_s":     (0.34,    0.26,   0.19,   0.16,   0.13),
     "repeat_cost":      (-1.9,    -1.1,   -1.2,   -1.3,   -2.0),
     "chord_share":      (0.05,    0.06,   0.08,   0.12,   0.16),
