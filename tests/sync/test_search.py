@@ -75,3 +75,10 @@ def test_an_absurd_tempo_measures_nothing():
 @pytest.mark.parametrize("beats", [[], [4, 5, 6], BEATS + 1000])
 def test_too_few_notes_in_the_song_measure_nothing(beats):
     assert measured(beats=beats) == Sync(0.0, 0.0, 0.0)
+
+
+def test_a_small_lateness_is_not_trusted_where_attacks_are_soft():
+    sharp = sound("drums", "bass")
+    soft = sharp._replace(attacks=sharp.attacks / 10)
+    assert not measured(15, heard=soft).confident
+    assert measured(60, heard=soft).confident

@@ -38,6 +38,9 @@ _NEARNESS = 0.15  # the share of its score that a fit at the end of the reach gi
 _DRIFT_GAIN = 1.08  # how much better a drifting fit must score than a steady one
 _DISSENT = 1.05  # how much better the notes alone may fit off the beat
 _NO_FIT = 0.3  # a score under which a chart fits no better than another song's
+# Bowed and sung notes have no one instant, so a small lateness cannot be told from none.
+_SOFT_ATTACK = 0.8
+_SOFT_ERROR_S = 0.03
 _PLAIN_BEAT = 0.7  # a likelihood
 
 
@@ -118,8 +121,10 @@ def measure(rows_s: Sequence[Sequence[float]], timing: TempoMap, sound: Sound) -
         for events, envelope in ((rows, note), (bars, bar))
     )
     lag_s, confidence, astray_s, height = _choose(stretches.sum(axis=0), notes, bar_lines, pulse_s)
-    late_s, fine_drift_s = _refine(rows, span, sound.attacks, lag_s, drift_s)
+    late_s, fine_drift_s, sharpness = _refine(rows, span, sound.attacks, lag_s, drift_s)
     confidence *= min(len(rows.times_s) / (2 * MIN_ROWS), 1)
+    if sharpness < _SOFT_ATTACK and abs(late_s) < _SOFT_ERROR_S:
+        confidence = min(confidence, 0.8 * MIN_CONFIDENCE)
 
     bpm = None
     if slip_s := _slip_s(stretches, lag_s, pulse_s):
@@ -222,8 +227,8 @@ def _which_beat(distances_s: Array, notes: Array, bar_lines: Array) -> tuple[int
 
 def _refine(
     rows: _Events, span: _Span, attacks: Floats, lag_s: float, drift_s: float
-) -> tuple[float, float]:
-    """The lateness in the middle of the chart, and the drift, where the attacks peak."""
+) -> tuple[float, float, float]:
+    """The lateness in mid-chart and the drift at the attacks' peak, and its height."""
     reach_ms, tilt_ms = 24, 10
     nudges_s = np.arange(-reach_ms - tilt_ms, reach_ms + tilt_ms + 1) / 1000
     times_s = span.undrifted(rows, drift_s).times_s - lag_s
@@ -243,7 +248,7 @@ def _refine(
     if 0 < at < len(best) - 1:
         before, top, after = best[at - 1 : at + 2]
         nudge_ms += 0.5 * (before - after) / min(before - 2 * top + after, -1e-12)
-    return lag_s + drift_s / 2 + nudge_ms / 1000, drift_s + more_ms / 1000
+    return lag_s + drift_s / 2 + nudge_ms / 1000, drift_s + more_ms / 1000, float(best[at])
 
 
 def _slip_s(stretches: Array, lag_s: float, pulse_s: float) -> float:
