@@ -30,7 +30,8 @@ def test_every_public_name_resolves():
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, chartkit.cli as c; c.cli(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = "import sys, chartkit.cli as c; c.cli(['-h'], standalone_mode=False)"
+    script += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "click" in loaded
     assert not {"numpy", "av", "onnxruntime", "rich", "yaml", "matplotlib"} & set(loaded)

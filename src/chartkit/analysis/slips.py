@@ -13,7 +13,7 @@ from chartkit.analysis.switching import best_path
 SPAN_BEATS = 6  # a slip takes at most this long, with as long at one tempo on either side
 SAME_TEMPO = 0.04
 HALF_BEAT_TOLERANCE = 0.13
-# A song has really dropped half a beat if this long a stretch says so, or this share of a short one.
+# Half a beat was really dropped if this long a stretch says so, or this share of a short song.
 REAL_S = 30.0
 REAL_SHARE = 0.25
 STUMBLE = 0.04
