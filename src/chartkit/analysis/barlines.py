@@ -42,5 +42,5 @@ class Bars(NamedTuple):
         edges_s = np.interp(steps, np.arange(self.total + 1), self.lines_s) - 0.03
         edges = np.clip(np.round(edges_s * fps), 0, len(frames) - 1).astype(np.int64)
         sums = np.add.reduceat(frames.reshape(len(frames), -1), edges, axis=0)[:-1]
-        means: Floats = sums / np.maximum(np.diff(edges), 1).astype(np.float32)[:, None]
+        means: Floats = np.divide(sums, np.maximum(np.diff(edges), 1)[:, None], dtype=np.float32)
         return means.reshape(self.total, -1)
