@@ -11,8 +11,8 @@ from chartkit.analysis.spectra import Floats
 # Pulses in a bar, with what each costs for every pulse: the rarer, the better it must fit.
 BAR_COSTS = {4: 0.0, 3: 0.03, 5: 0.12, 7: 0.12}
 COMPOUND_BAR_COSTS = {**BAR_COSTS, 2: 0.1}
-SHORT_BAR_COST = 36.0
-METRE_CHANGE_COST = 45.0
+SHORT_BAR_COST = 70.0
+METRE_CHANGE_COST = 75.0
 FLOOR = 0.03
 OPENING_ODDS = 2.0  # most songs start on a bar line
 

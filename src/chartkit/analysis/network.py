@@ -20,6 +20,8 @@ THREADS = 2
 STRIDE_FRAMES = 32  # the coarsest layer's step: an input is a multiple of it
 CHUNK_FRAMES = 160 * STRIDE_FRAMES
 CONTEXT_FRAMES = 8 * STRIDE_FRAMES  # heard on either side of a chunk
+SURE_BEAT = 0.585  # the likelihood's mean, weighted by itself: 0.71 for perfect peaks
+OTHER_SPEEDS = (0.89, 1.12)
 
 
 # From (1, frames, features) to the events and the tempo.
@@ -60,12 +62,28 @@ def session(model: Path = MODEL) -> Runner:
 
 def likelihoods(spectra: Spectra, runner: Runner | None = None) -> Likelihoods:
     run, features = runner or session(), network_input(spectra)
+    events, tempo = _hear(features, run)
+    beat, bar = events[:2]
+    if beat @ beat < SURE_BEAT * beat.sum():
+        # Where the network hesitates, its mistakes at other speeds are other mistakes.
+        frames = np.arange(len(features))
+        for speed in OTHER_SPEEDS:
+            at = np.arange(0, len(features) - 1.001, speed)
+            below, share = at.astype(np.intp), (at % 1).astype(np.float32)[:, None]
+            again, _ = _hear(features[below] * (1 - share) + features[below + 1] * share, run)
+            beat += np.interp(frames, at, again[0])
+            bar += np.interp(frames, at, again[1])
+        events[:2] /= 1 + len(OTHER_SPEEDS)
+    return Likelihoods(beat, bar, notes=events[2:], tempo=tempo)
+
+
+def _hear(features: Floats, run: Runner) -> tuple[Floats, Floats]:
     frames = len(features)
     # Chunks are equal, and as many for each thread, so that neither waits for the other.
     count = 1 if frames < CHUNK_FRAMES / 2 else THREADS * -(-frames // (THREADS * CHUNK_FRAMES))
     length = -(-frames // (count * STRIDE_FRAMES)) * STRIDE_FRAMES
 
-    def hear(start: int) -> tuple[Floats, Floats]:
+    def hear_chunk(start: int) -> tuple[Floats, Floats]:
         skip = min(start, CONTEXT_FRAMES)
         chunk = features[start - skip : start + length + CONTEXT_FRAMES]
         events, tempo = run(np.pad(chunk, ((0, -len(chunk) % STRIDE_FRAMES), (0, 0)))[None])
@@ -73,7 +91,6 @@ def likelihoods(spectra: Spectra, runner: Runner | None = None) -> Likelihoods:
         return events[0, :, skip : skip + length], tempo[0, :, steps]
 
     with ThreadPoolExecutor(THREADS) as pool:
-        chunks = pool.map(hear, range(0, frames, length))
+        chunks = pool.map(hear_chunk, range(0, frames, length))
         events, tempo = (np.concatenate(parts, axis=1) for parts in zip(*chunks, strict=True))
-    events = events[:, :frames]
-    return Likelihoods(beat=events[0], bar=events[1], notes=events[2:], tempo=tempo)
+    return events[:, :frames], tempo
