@@ -91,6 +91,14 @@ def test_live_band_is_followed_but_not_its_jitter():
     assert 3 <= len(found.tempos) <= len(played.beats_s) / 6
 
 
+def test_loose_passage_of_a_tight_song_is_not_followed_hit_by_hit():
+    timing = changing(0.25, (0, 120), *((120 + beat, 120 + 0.4 * beat) for beat in range(60)))
+    tight, loose = (song(timing, 85, jitter_s=jitter_s).samples for jitter_s in (0, 0.006))
+    found = grid_of(np.r_[tight[: 60 * RATE_HZ], loose[60 * RATE_HZ :]]).timing
+    assert_on_the_beat(found, timing, 0.25, 84, tolerance_s=0.02)
+    assert len(found.tempos) < 18
+
+
 @pytest.mark.parametrize(("bpm", "metre"), [(90, (3, 4)), (150, (3, 4)), (108, (6, 8))])
 def test_metre(bpm, metre):
     timing = in_metre(bpm, 0.15, *metre)

@@ -13,12 +13,16 @@ from chartkit.analysis.spectra import MEL_FPS
 from chartkit.analysis.steady import Steady
 
 MIN_BEATS = 6
+# Third differences cancel a steady tempo and a steady change of it. This is their median size.
+THIRD_DIFFERENCE_JITTERS = 3.0
 MIN_JITTER_S = 0.0006
 MAX_JITTER_S = 0.007
 PIECE_COST = 7.0  # in squared jitters
 MISS_JITTERS = 3.0
 MACHINE_JITTER_S = 0.0018  # no player is this even
 RUN_COST_S = 0.025  # a run is a piece of a much coarser line
+RUN_MISS_S = 0.012
+RUN_SHARE = 0.85
 MAX_PIECE_BEATS = 96
 SNAP_S = 0.024
 NETWORK_JITTER_S = 0.004
@@ -55,6 +59,10 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     bends_s = np.pad(abs(np.diff(times_s, 2)), 2, constant_values=np.inf)
     stray_s = sliding_window_view(bends_s, 3).min(axis=1)
     weights = np.minimum(weights, 1.2) / (1 + (stray_s / (3 * jitter_s)) ** 2) + 1e-3
+    # A soft passage of a tight song has more jitter, and gets no more corners for it.
+    wobbles_s = np.pad(abs(np.diff(times_s, 3)), (8, 9), mode="reflect")
+    local_s = np.median(sliding_window_view(wobbles_s, 15), axis=1) / THIRD_DIFFERENCE_JITTERS
+    weights *= (jitter_s / np.clip(local_s / 1.5, jitter_s, MAX_JITTER_S)) ** 2
 
     errors = _line_errors(times_s, weights)
     knots, run_knots = (
@@ -72,11 +80,29 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     first, last = (Steady(b_s - a_s, a_s) for a_s, b_s in (inside_s[:2], inside_s[-2:]))
     before_s = first.beats_s(-2 * first.period_s, inside_s[0] - 0.01)
     after_s = last.beats_s(inside_s[-1] + 0.01, evidence.duration_s + 2 * last.period_s)
-    runs = []
-    for start, end in pairwise(run_knots):
-        start_s, end_s = float(inside_s[start]), float(inside_s[end])
-        runs.append(Run(Steady((end_s - start_s) / (end - start), start_s), start_s, end_s))
+    runs = _runs(inside_s, run_knots)
     return Followed(np.concatenate([before_s, inside_s, after_s]), runs, jitter_s)
+
+
+def _runs(beats_s: Doubles, knots: list[int]) -> list[Run]:
+    """The stretches between knots, joined for as long as one line passes near all their beats."""
+
+    def line(start: int, end: int) -> Steady | None:
+        counts, part_s = np.arange(end - start + 1) - (end - start) / 2, beats_s[start : end + 1]
+        period_s = float(counts @ part_s / (counts @ counts))
+        misses_s = abs(part_s - part_s.mean() - period_s * counts)
+        is_near = np.mean(misses_s < RUN_MISS_S) > RUN_SHARE
+        return Steady(period_s, float(part_s.mean() + period_s * counts[0])) if is_near else None
+
+    runs: list[Run] = []
+    first = 0
+    for start, end in pairwise(knots):
+        if runs and (longer := line(first, end)):
+            runs[-1] = Run(longer, float(beats_s[first]), float(beats_s[end]))
+        else:
+            start_s, end_s, first = float(beats_s[start]), float(beats_s[end]), start
+            runs.append(Run(Steady((end_s - start_s) / (end - start), start_s), start_s, end_s))
+    return runs
 
 
 def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Doubles]:
@@ -98,9 +124,11 @@ def _on_attacks(evidence: Evidence, tracked_s: Doubles) -> tuple[Doubles, Double
 
 
 def _jitter_s(times_s: Doubles, weights: Doubles) -> float:
-    # Third differences cancel a steady tempo and a steady change of it; 3.0 is their median size.
     sure = sliding_window_view(weights, 4).min(axis=1)
-    return float(np.median(abs(np.diff(times_s, 3))[sure >= np.median(sure)])) / 3.0
+    return (
+        float(np.median(abs(np.diff(times_s, 3))[sure >= np.median(sure)]))
+        / THIRD_DIFFERENCE_JITTERS
+    )
 
 
 def _line_errors(times_s: Doubles, weights: Doubles) -> Doubles:

@@ -76,8 +76,7 @@ def _one_grid(
     if any(_has_other_tempo(span, whole) for span in spans):
         return None
     heard_s = beats_s[evidence.odds_at(beats_s) > 0.5]
-    strays = (whole.misses_s(heard_s) > IN_SYNC_S).sum()
-    if strays <= min(STRAY_SHARE * len(heard_s), MAX_STRAY_BEATS):
+    if _in_sync(whole, heard_s):
         return whole
     followed_s = sum(end_s - start_s for grid, start_s, end_s in spans if grid is None)
     if evidence.duration_s < CLICK_PROOF_S or followed_s < evidence.duration_s / 2:
@@ -105,7 +104,32 @@ def _spans(whole: Steady, followed: Followed, evidence: Evidence) -> list[Span]:
     elif not live:
         return spans
     spans = contest(grids, followed, evidence, live=live)
-    return spans if live else _without_excursions(spans, followed, evidence)
+    if live:
+        return spans
+    return _without_excursions(_steadied(spans, grids, followed, evidence), followed, evidence)
+
+
+def _steadied(
+    spans: list[Span], grids: list[Steady], followed: Followed, evidence: Evidence
+) -> list[Span]:
+    """Following always fits a little better, so a grid that is in sync takes its place."""
+    heard_s = followed.beats_s[evidence.odds_at(followed.beats_s) > 0.5]
+    kept: list[Span] = []
+    for at, span in enumerate(spans):
+        if span.grid is None:
+            inside_s = heard_s[(heard_s >= span.start_s) & (heard_s < span.end_s)]
+            beside = [other.grid for other in spans[max(at - 1, 0) : at + 2] if other.grid]
+            fitting = (grid for grid in (*beside, *grids) if _in_sync(grid, inside_s))
+            span = span._replace(grid=next(fitting, None))
+        if kept and kept[-1].grid is span.grid:
+            span = span._replace(start_s=kept.pop().start_s)
+        kept.append(span)
+    return kept
+
+
+def _in_sync(grid: Steady, heard_s: Doubles) -> bool:
+    strays = (grid.misses_s(heard_s) > IN_SYNC_S).sum()
+    return bool(strays <= min(STRAY_SHARE * len(heard_s), MAX_STRAY_BEATS))
 
 
 def _is_live(held: list[Run], followed: Followed, evidence: Evidence) -> bool:
