@@ -75,6 +75,11 @@ def test_a_passage_heard_on_the_off_beat_does_not_move_the_grid(later_bpm):
     assert_same_beats(heard(truth, 120, off_beat_s=(25, 45)), truth, 120)
 
 
+def test_a_passage_of_dotted_notes_is_no_new_tempo():
+    dotted = (Tempo(ZERO, 142), Tempo(Fraction(96), 106.5), Tempo(Fraction(132), 142))
+    assert heard(TempoMap(0.1, dotted), 110).tempos == dotted[:1]
+
+
 hints = st.fixed_dictionaries(
     {},
     optional={

@@ -62,7 +62,8 @@ def follow(evidence: Evidence, tracked_s: Doubles) -> Followed | None:
     # A soft passage of a tight song has more jitter, and gets no more corners for it.
     wobbles_s = np.pad(abs(np.diff(times_s, 3)), (8, 9), mode="reflect")
     local_s = np.median(sliding_window_view(wobbles_s, 15), axis=1) / THIRD_DIFFERENCE_JITTERS
-    weights *= (jitter_s / np.clip(local_s / 1.5, jitter_s, MAX_JITTER_S)) ** 2
+    is_loose = local_s > max(1.5 * jitter_s, MACHINE_JITTER_S)
+    weights[is_loose] *= (jitter_s / np.minimum(local_s[is_loose], MAX_JITTER_S)) ** 2
 
     errors = _line_errors(times_s, weights)
     knots, run_knots = (

@@ -89,8 +89,13 @@ def _one_grid(
 
 
 def _has_other_tempo(span: Span, grid: Steady) -> bool:
-    is_long = span.end_s - span.start_s > MIN_EXCURSION_S
-    return is_long and span.grid is not None and span.grid.differs_from(grid)
+    if span.grid is None or span.end_s - span.start_s <= MIN_EXCURSION_S:
+        return False
+    # Dotted notes keep to the grid's divisions, at a rate that nobody would have chosen.
+    on_divisions = grid.on_divisions(span.grid.beats_s(span.start_s, span.end_s)).all()
+    is_whole = round(60 / span.grid.period_s, 6).is_integer()
+    is_dotted = on_divisions and not is_whole and span.grid.period_s > grid.period_s
+    return span.grid.differs_from(grid) and not is_dotted
 
 
 def _spans(whole: Steady, followed: Followed, evidence: Evidence) -> list[Span]:
