@@ -4,7 +4,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numpy as np
 from chartkit.analysis.features import network_input
 from chartkit.analysis.grid import Likelihoods
 from chartkit.analysis.spectra import Floats, Spectra
+from chartkit.analysis.threads import mapped
 
 MODEL = Path(__file__).with_name("network.onnx")
 OUTPUTS = ["events", "tempo"]
@@ -90,7 +90,6 @@ def _hear(features: Floats, run: Runner) -> tuple[Floats, Floats]:
         steps = slice(skip // STRIDE_FRAMES, (skip + length) // STRIDE_FRAMES)
         return events[0, :, skip : skip + length], tempo[0, :, steps]
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        chunks = pool.map(hear_chunk, range(0, frames, length))
-        events, tempo = (np.concatenate(parts, axis=1) for parts in zip(*chunks, strict=True))
+    chunks = mapped(hear_chunk, range(0, frames, length), THREADS)
+    events, tempo = (np.concatenate(parts, axis=1) for parts in zip(*chunks, strict=True))
     return events[:, :frames], tempo

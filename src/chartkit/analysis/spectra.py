@@ -5,7 +5,6 @@ quiet copy gives the same spectra as a loud one.
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from operator import call
 from pathlib import Path
@@ -14,6 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+
+from chartkit.analysis.threads import mapped
 
 Floats = NDArray[np.float32]
 
@@ -68,8 +69,7 @@ def compute_spectra(samples: Floats) -> Spectra:
         low_hop = RATE_HZ // PITCH_DECIMATION // PITCH_FPS
         return _banded(_decimated(samples), PITCH_FFT, low_hop, banks["semitones"] * gain)
 
-    with ThreadPoolExecutor() as pool:  # numpy computes without Python's lock
-        mels, fluxes, pitches = pool.map(call, (mel, flux, semitones))
+    mels, fluxes, pitches = mapped(call, (mel, flux, semitones), threads=3)
     level_db = 10 * np.log10(power / loud_power + 1e-12)
     return Spectra(mels, level_db, fluxes, pitches, len(samples) / RATE_HZ)
 
