@@ -32,6 +32,13 @@ def attack_at(attacks: Floats, times_s: Doubles) -> Doubles:
     return np.where((whole >= 0) & (whole < len(attacks)), curve, 0.0)
 
 
+def peak_frames(values: Floats | Doubles, frames: NDArray[np.intp]) -> Doubles:
+    """Peaks placed between frames, by a parabola through each and its two neighbours."""
+    left, top, right = values[frames - 1], values[frames], values[frames + 1]
+    exact: Doubles = frames + (right - left) / (2 * np.maximum(2 * top - left - right, 1e-12))
+    return exact
+
+
 def moving_mean(values: Floats | Doubles, width: int) -> Floats:
     """Centred, over `width` values (made odd), with the end values repeated."""
     reach = width // 2

@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from chartkit.analysis.attacks import Doubles, attack_at, moving_mean
-from chartkit.analysis.evidence import Evidence, at_times
+from chartkit.analysis.evidence import Evidence
 from chartkit.analysis.grid import Alternative
 from chartkit.analysis.pulse import RATES_BPM
 from chartkit.timing import TempoMap
@@ -58,7 +58,7 @@ def alternatives(
             if metre.is_compound:
                 option += f" --metre {metre.numerator}/{metre.denominator}"
             found.append((rate_scores[near].max(), Alternative(name, option)))
-    between = at_times(evidence.log_odds, (beats_s[1:] + beats_s[:-1]) / 2).mean()
+    between = evidence.odds_at((beats_s[1:] + beats_s[:-1]) / 2).mean()
     behind = (evidence.odds_at(beats_s).mean() - between) * rate_bpm / 60
     off_beat = Alternative("off-beat", f"--offset {timing.seconds(metre.pulse_beats / 2):.3f}")
     found.append((rate_scores.max() - behind, off_beat))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from chartkit.analysis.attacks import Doubles
+from chartkit.analysis.attacks import Doubles, peak_frames
 from chartkit.analysis.barlines import Bars, Ints
 from chartkit.analysis.evidence import at_times
 from chartkit.analysis.pitch import Partials, melody_at, roots_at
@@ -55,10 +55,7 @@ def find_onsets_s(attack: Floats) -> Doubles:
     """The peaks of the envelope that stand out from the quarter second around them."""
     around = sliding_window_view(np.pad(attack, 6), 13)
     is_peak = (around[:, 4:9].argmax(axis=1) == 2) & (attack > around.mean(axis=1) + 0.05)
-    frames = np.flatnonzero(is_peak)
-    left, top, right = around[frames, 5:8].T
-    times_s: Doubles = (frames + (right - left) / (2 * (2 * top - left - right))) / MEL_FPS
-    return times_s
+    return (peak_frames(np.pad(attack, 1), np.flatnonzero(is_peak) + 1) - 1) / MEL_FPS
 
 
 def describe_onsets(

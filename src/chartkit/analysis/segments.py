@@ -3,7 +3,7 @@
 import numpy as np
 
 from chartkit.analysis import steady
-from chartkit.analysis.attacks import Doubles, attack_at, moving_mean
+from chartkit.analysis.attacks import Doubles, attack_at, moving_mean, peak_frames
 from chartkit.analysis.contest import HEARD_ATTACK, Span, contest
 from chartkit.analysis.evidence import Evidence
 from chartkit.analysis.follow import Followed, Run, follow
@@ -59,9 +59,8 @@ def fitted_beats_s(evidence: Evidence, period_s: float) -> Doubles:
 def _is_plain(whole: Steady, evidence: Evidence) -> bool:
     """Whether nearly every beat that the network hears is on the grid, so none need be tracked."""
     left, middle, right = evidence.beat[:-2], evidence.beat[1:-1], evidence.beat[2:]
-    frames = np.flatnonzero((middle > left) & (middle >= right) & (middle > 0.3))
-    lean = (right - left)[frames] / (2 * (2 * middle - left - right)[frames])
-    peaks_s = (frames + 1 + lean) / MEL_FPS
+    frames = 1 + np.flatnonzero((middle > left) & (middle >= right) & (middle > 0.3))
+    peaks_s = peak_frames(evidence.beat, frames) / MEL_FPS
     strays = (whole.misses_s(peaks_s, 2) > IN_SYNC_S).sum()
     off_beats = (whole.misses_s(peaks_s) > IN_SYNC_S).sum()
     return bool(

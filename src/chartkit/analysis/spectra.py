@@ -15,10 +15,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from chartkit.analysis.threads import mapped
+from chartkit.audio import RATE_HZ as RATE_HZ
 
 Floats = NDArray[np.float32]
 
-RATE_HZ = 24_000
 MEL_FPS = 50
 MEL_FFT = 1024
 MEL_BANDS = 80

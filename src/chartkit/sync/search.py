@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from chartkit.analysis.attacks import attack_at
+from chartkit.analysis.attacks import attack_at, peak_frames
 from chartkit.analysis.spectra import FLUX_FPS, MEL_FPS, Floats
 from chartkit.sync.sound import Sound
 from chartkit.timing import TempoMap
@@ -244,10 +244,8 @@ def _refine(
     more_ms = max(tilts_ms, key=lambda tilt: curve(tilt).max())
     best = curve(more_ms if drift_s else 0)
     at = int(best.argmax())
-    nudge_ms = float(at - reach_ms)
-    if 0 < at < len(best) - 1:
-        before, top, after = best[at - 1 : at + 2]
-        nudge_ms += 0.5 * (before - after) / min(before - 2 * top + after, -1e-12)
+    peak = peak_frames(best, np.array([at]))[0] if 0 < at < len(best) - 1 else at
+    nudge_ms = float(peak - reach_ms)
     return lag_s + drift_s / 2 + nudge_ms / 1000, drift_s + more_ms / 1000, float(best[at])
 
 
